@@ -1,0 +1,1 @@
+"""Early warning for social streams."""

@@ -1,0 +1,1 @@
+"""The `tdt` command. A module here imports nothing heavy until its `run` is called."""

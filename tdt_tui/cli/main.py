@@ -1,0 +1,48 @@
+"""Pick the command, run it, and turn expected failures into one line."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from importlib import import_module
+
+from tdt_tui.errors import TdtError
+from tdt_tui.outputs.safe_text import safe_text
+
+# Each names a module here, with `add_arguments(parser)` and `run(args) -> exit code`.
+COMMANDS = {
+    "demo": "open the dashboard on a simulated stream",
+    "replay": "open the dashboard on recordings",
+    "analyze": "run recordings through the engine and print a summary",
+    "themes": "show the themes of recordings",
+    "convert": "print recordings as plain posts, oldest first",
+    "evaluate": "score the topics found in a labelled stream",
+}
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else list(argv)
+    parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        if words[:1] == [name]:
+            module = import_module(f"tdt_tui.cli.{name}")
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    args = parser.parse_args(words or ["--help"])
+    try:
+        code: int = args.run(args)
+        sys.stdout.flush()
+    except TdtError as error:
+        print(f"tdt: {safe_text(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python would report the closed pipe again while flushing at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED
+    return code

@@ -1,0 +1,109 @@
+"""Settings: their defaults and limits, and reading them from `config.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+import msgspec
+from msgspec import Meta, field
+
+from tdt_tui.durations import DAY, parse_duration
+from tdt_tui.errors import ConfigError
+
+DEFAULT_FILE = Path("config.toml")
+_LONGEST = 366 * DAY
+
+# Each description completes the sentence "... must be".
+_DURATION = Meta(description='"auto" or a duration from 1s to 366d, such as "90s", "5m" or "24h"')
+Duration: TypeAlias = Annotated[str, _DURATION]
+Switch: TypeAlias = Annotated[bool, Meta(description="true or false")]
+Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
+
+
+def seconds(duration: str) -> float | None:
+    """The length of a Duration setting, or None for `auto`."""
+    if duration == "auto":
+        return None
+    length = parse_duration(duration)
+    if not 1 <= length <= _LONGEST:
+        raise ValueError(f"out of range: {duration}")
+    return length
+
+
+class Section(msgspec.Struct, frozen=True, kw_only=True):
+    """A table of `config.toml`."""
+
+
+class StreamSettings(Section, frozen=True):
+    window: Duration = "auto"
+
+
+class TopicSettings(Section, frozen=True):
+    threshold: Share = 0.1
+
+
+class MajorSettings(Section, frozen=True):
+    posts: Annotated[
+        Annotated[int, Meta(ge=5, le=10_000_000)] | Literal["auto"],
+        Meta(description='"auto" or a whole number from 5 to 10000000'),
+    ] = "auto"
+    span: Duration = "auto"
+
+
+class AlertSettings(Section, frozen=True):
+    probability: Share = 0.5
+
+
+class ThemeSettings(Section, frozen=True):
+    most: Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")] = 30
+
+
+class Config(Section, frozen=True):
+    """Every setting. `Config()` holds the defaults."""
+
+    stream: StreamSettings = field(default_factory=StreamSettings)
+    topics: TopicSettings = field(default_factory=TopicSettings)
+    major: MajorSettings = field(default_factory=MajorSettings)
+    alerts: AlertSettings = field(default_factory=AlertSettings)
+    themes: ThemeSettings = field(default_factory=ThemeSettings)
+
+
+def load_config(path: Path | str) -> Config:
+    """Read a TOML file. Settings that it leaves out keep their defaults."""
+    try:
+        tables = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"{path}: not valid TOML in UTF-8: {error}") from None
+    return override(Config(), tables, origin=str(path))
+
+
+def override(section: Any, changes: Mapping[str, Any], origin: str, prefix: str = "") -> Any:
+    """Return a config, or one section of it, with checked changes. Messages name `origin` as their source."""
+    kinds = {field.name: field.type for field in msgspec.structs.fields(section)}
+    checked = {}
+    for key, value in changes.items():
+        if key not in kinds:
+            allowed = ", ".join(prefix + name for name in kinds)
+            raise ConfigError(f"{origin}: unknown key {prefix + key!r}; allowed: {allowed}")
+        current = getattr(section, key)
+        if not isinstance(current, Section):
+            checked[key] = _check(value, kinds[key], f"{origin}: {prefix}{key}")
+        elif isinstance(value, dict):
+            checked[key] = override(current, value, origin, f"{key}.")
+        else:
+            raise ConfigError(f"{origin}: {key} must be a table, written [{key}]")
+    return msgspec.structs.replace(section, **checked)
+
+
+def _check(value: Any, kind: Any, subject: str) -> Any:
+    limits = get_args(kind)[-1]
+    try:
+        checked = msgspec.convert(value, kind, strict=False)
+        if limits is _DURATION:
+            seconds(checked)
+    except (msgspec.ValidationError, ValueError):
+        raise ConfigError(f"{subject} must be {limits.description}, not {value!r}") from None
+    return checked

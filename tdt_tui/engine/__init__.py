@@ -1,0 +1,1 @@
+"""Posts in; topics, themes and alerts out. Knows nothing of sources, outputs or the screen."""

@@ -1,0 +1,107 @@
+"""What the engine says: frozen values that are safe to hand to another thread. Durations are seconds."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from tdt_tui.posts import Post
+
+
+@dataclass(frozen=True, slots=True)
+class Scales:
+    """The window and the major threshold in force."""
+
+    window: float
+    major_posts: int
+    major_span: float
+
+
+@dataclass(frozen=True, slots=True)
+class Signals:
+    """A topic's growth. The rates f1, f2 and f3 lie in 0..1 and include the open window."""
+
+    f1: float  # Rate of distinct authors.
+    f2: float  # Rate of posts.
+    f3: float  # Rate of retweets.
+    size: int
+    authors: int
+    retweets: int
+    age: float
+    pace: float  # Posts an hour, lately.
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """One story, as a row in a list."""
+
+    id: int
+    words: tuple[str, ...]  # Distinctive words and phrases as people wrote them, strongest first.
+    headline: Post | None  # The most representative post; None once its posts are deleted.
+    state: Literal["growing", "fading", "emerging", "major"]
+    flood: Literal["copy-paste", "one account"] | None
+    probability: float  # Of becoming major.
+    signals: Signals
+    history: tuple[int, ...]  # Posts in each recent window of the stream, oldest first, ending with the open one.
+    first_seen: datetime
+    last_seen: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class TopicDetail:
+    """A topic under inspection."""
+
+    topic: Topic
+    weights: tuple[tuple[str, float], ...]  # Words with their weight in the topic's unit-length centre.
+    first_post: Post | None
+    latest_posts: tuple[Post, ...]  # Oldest first.
+    major_posts: int  # The threshold that the topic was born under.
+    major_span: float
+    posts_in_span: int
+    alerted_at: datetime | None
+    major_at: datetime | None
+    themes: tuple[tuple[int, float], ...]  # Theme ids with their share of the topic, largest first.
+
+
+@dataclass(frozen=True, slots=True)
+class Theme:
+    """A distribution over words."""
+
+    id: int
+    state: Literal["new", "evolving"]
+    words: tuple[tuple[str, float], ...]  # The ten strongest, with their probability.
+    share: float  # Of the posts in the latest update.
+    history: tuple[float, ...]  # Share at each recent update, oldest first.
+    rates: tuple[float, float, float]  # f1, f2 and f3, counted over updates.
+    drift: float  # Distance moved at the latest update.
+    gained: tuple[str, ...]  # Words that lately entered the top ten.
+    lost: tuple[str, ...]
+    typical_posts: tuple[Post, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Alert:
+    """`emerging`: the topic is predicted to become major. `major`: it has."""
+
+    number: int  # Counts from 1 over the engine's life.
+    time: datetime
+    kind: Literal["emerging", "major"]
+    topic: int
+    probability: float
+    words: tuple[str, ...]
+    signals: Signals
+    post_ids: tuple[str, ...]  # The topic's latest 20.
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """The state of the stream at one moment."""
+
+    time: datetime | None  # The stream clock; None before the first post.
+    posts: int
+    pace: float  # Posts an hour, lately.
+    scales: Scales
+    volume: tuple[int, ...]  # Posts in each recent window, oldest first.
+    live_topics: int
+    topics: tuple[Topic, ...]  # The leading ones, in rank order.
+    themes: tuple[Theme, ...]  # Largest share first.
+    alerts: tuple[Alert, ...]  # The latest ones, oldest first, with `topic` following later merges.

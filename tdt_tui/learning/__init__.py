@@ -1,0 +1,1 @@
+"""Training the predictor, and scoring topics and alerts."""

@@ -1,0 +1,37 @@
+"""What every source produces and the engine consumes."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, NamedTuple
+
+import msgspec
+
+
+class Post(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+    """A tweet, or its like on another network. As JSON this is the plain post format."""
+
+    created_at: Annotated[datetime, msgspec.Meta(tz=True)]
+    text: str
+    id: str = ""
+    author: str = ""
+    followers: int = 0
+    lang: str = ""
+    retweet_of: str = ""
+    reply_to: str = ""
+    quote_of: str = ""
+    label: str | None = None  # Ground truth. The engine never reads it.
+
+
+class Deletion(NamedTuple):
+    """Notice that a post must not be shown from `time` onward."""
+
+    time: datetime
+    post_id: str
+
+
+class Batch(NamedTuple):
+    """The next stretch of a stream."""
+
+    posts: Sequence[Post]
+    deletions: Sequence[Deletion] = ()  # Those that fall within the stretch, oldest first.
+    progress: float | None = None  # Share of the stream done after this batch; None when its length is unknown.
