@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias, get_args
+from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
 
 import msgspec
 from msgspec import Meta, field
@@ -33,6 +33,9 @@ def seconds(duration: str) -> float | None:
 
 class Section(msgspec.Struct, frozen=True, kw_only=True):
     """A table of `config.toml`."""
+
+
+AnySection = TypeVar("AnySection", bound=Section)
 
 
 class StreamSettings(Section, frozen=True):
@@ -80,7 +83,7 @@ def load_config(path: Path | str) -> Config:
     return override(Config(), tables, origin=str(path))
 
 
-def override(section: Any, changes: Mapping[str, Any], origin: str, prefix: str = "") -> Any:
+def override(section: AnySection, changes: Mapping[str, Any], origin: str, prefix: str = "") -> AnySection:
     """Return a config, or one section of it, with checked changes. Messages name `origin` as their source."""
     kinds = {field.name: field.type for field in msgspec.structs.fields(section)}
     checked = {}

@@ -19,7 +19,7 @@ def parse_duration(text: str) -> float:
 def format_duration(seconds: float) -> str:
     """Write the two largest units, as in `1h 30m`. A single day reads better as `24h`."""
     rest = round(seconds)
-    parts = []
+    parts: list[str] = []
     for unit, length in _UNITS.items():
         if unit == "d" and rest < 2 * DAY:
             continue
