@@ -18,6 +18,7 @@ _LONGEST = 366 * DAY
 _DURATION = Meta(description='"auto" or a duration from 1s to 366d, such as "90s", "5m" or "24h"')
 Duration: TypeAlias = Annotated[str, _DURATION]
 Switch: TypeAlias = Annotated[bool, Meta(description="true or false")]
+Column: TypeAlias = Annotated[str, Meta(description='the name or number of a column, in quotes, or "" to find it')]
 Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
 
 
@@ -36,6 +37,19 @@ class Section(msgspec.Struct, frozen=True, kw_only=True):
 
 
 AnySection = TypeVar("AnySection", bound=Section)
+
+
+class InputSettings(Section, frozen=True):
+    text_column: Column = ""
+    time_column: Column = ""
+    id_column: Column = ""
+    author_column: Column = ""
+    label_column: Column = ""
+    date_order: Annotated[Literal["auto", "dmy", "mdy", "ymd"], Meta(description='"auto", "dmy", "mdy" or "ymd"')] = (
+        "auto"
+    )
+    time_zone: Annotated[str, Meta(description='a zone such as "Europe/London" or an offset such as "-05:00"')] = "UTC"
+    encoding: Annotated[str, Meta(description='"auto" or the name of an encoding, such as "cp1252"')] = "auto"
 
 
 class StreamSettings(Section, frozen=True):
@@ -65,6 +79,7 @@ class ThemeSettings(Section, frozen=True):
 class Config(Section, frozen=True):
     """Every setting. `Config()` holds the defaults."""
 
+    input: InputSettings = field(default_factory=InputSettings)
     stream: StreamSettings = field(default_factory=StreamSettings)
     topics: TopicSettings = field(default_factory=TopicSettings)
     major: MajorSettings = field(default_factory=MajorSettings)
