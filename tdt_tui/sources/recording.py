@@ -1,12 +1,12 @@
 """The one way to read recordings."""
 
+import gzip
 import html
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
-from isal import igzip
 
 from tdt_tui.config import InputSettings
 from tdt_tui.errors import InputError
@@ -42,7 +42,7 @@ class Recording:
         posts: list[Post] = []
         for path in self._paths:
             content = path.read_bytes()
-            lines = (igzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).splitlines()
+            lines = (gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).splitlines()
             posts += [post for number, line in enumerate(lines, 1) for post in self._decode(line, number)]
         if not posts:
             raise InputError(f"{self.name} holds no posts")
