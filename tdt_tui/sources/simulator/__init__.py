@@ -1,0 +1,44 @@
+"""Seeded synthetic streams about an invented transit company, with known truth.
+
+A post's `label` names its story, is `SPAM_LABEL` for spam, and is None for background chatter.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from math import inf
+
+from tdt_tui.errors import ConfigError
+from tdt_tui.posts import Batch, Post
+from tdt_tui.sources.simulator.network import ACCOUNTS, KEYWORDS, ORGANISATION
+from tdt_tui.sources.simulator.schedule import SPAM_LABEL, USUAL_POSTS_PER_HOUR, Schedule
+
+__all__ = ["ACCOUNTS", "KEYWORDS", "ORGANISATION", "SPAM_LABEL", "START", "simulate", "simulated_batches"]
+
+START = datetime(2026, 3, 2, 7, tzinfo=UTC)  # A Monday's morning rush.
+USUAL_HOURS = 48
+
+
+def simulate(seed: int = 0, hours: float = USUAL_HOURS, posts_per_hour: float = USUAL_POSTS_PER_HOUR) -> Iterator[Post]:
+    """Posts from `START` on, oldest first, made as they are asked for.
+
+    `posts_per_hour` is the long-run mean. `hours` may be infinite, and a shorter stream is the start of a longer one.
+    """
+    if not hours > 0:
+        raise ConfigError(f"hours must be above 0, not {hours}")
+    if not 0 < posts_per_hour < inf:
+        raise ConfigError(f"posts per hour must be a finite number above 0, not {posts_per_hour}")
+    return Schedule(seed, START, posts_per_hour).run(hours)
+
+
+def simulated_batches(
+    seed: int = 0, hours: float = USUAL_HOURS, posts_per_hour: float = USUAL_POSTS_PER_HOUR, batch_size: int = 1000
+) -> Iterator[Batch]:
+    """The stream of `simulate` in batches. Progress is the share of `hours` gone by, or None if they are infinite."""
+    stream = simulate(seed, hours, posts_per_hour)
+    posts = list(islice(stream, batch_size))
+    while posts:
+        following = list(islice(stream, batch_size))
+        progress = (posts[-1].created_at - START) / timedelta(hours=1) / hours if following else 1.0
+        yield Batch(posts, progress=progress if hours < inf else None)
+        posts = following
