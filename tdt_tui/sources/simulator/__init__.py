@@ -17,6 +17,7 @@ __all__ = ["ACCOUNTS", "KEYWORDS", "ORGANISATION", "SPAM_LABEL", "START", "simul
 
 START = datetime(2026, 3, 2, 7, tzinfo=UTC)  # A Monday's morning rush.
 USUAL_HOURS = 48
+MAX_POSTS_PER_HOUR = 1_000_000_000
 
 
 def simulate(seed: int = 0, hours: float = USUAL_HOURS, posts_per_hour: float = USUAL_POSTS_PER_HOUR) -> Iterator[Post]:
@@ -26,8 +27,8 @@ def simulate(seed: int = 0, hours: float = USUAL_HOURS, posts_per_hour: float = 
     """
     if not hours > 0:
         raise ConfigError(f"hours must be above 0, not {hours}")
-    if not 0 < posts_per_hour < inf:
-        raise ConfigError(f"posts per hour must be a finite number above 0, not {posts_per_hour}")
+    if not 1 <= posts_per_hour <= MAX_POSTS_PER_HOUR:
+        raise ConfigError(f"posts per hour must be from 1 to {MAX_POSTS_PER_HOUR:,}, not {posts_per_hour}")
     return Schedule(seed, START, posts_per_hour).run(hours)
 
 

@@ -77,14 +77,14 @@ class Chatter(Conversation):
 class Story(Conversation):
     """Each post draws more, an influential one most of all, until those who care have had their say."""
 
-    WITNESSES = 2  # Their posts come unprompted, and get a story going.
     NEWSWORTHY_POSTS = 25
 
     _excitement = 0.0
 
     def pace(self) -> float:
         unreached = 1 - self.posted / self.size
-        return self.per_hour * (self.WITNESSES + (self.posted * unreached + self._excitement) * unreached)
+        witnesses = 1.5 + self.size / 300  # They post unprompted, and get the story going.
+        return self.per_hour * (witnesses + (self.posted * unreached + self._excitement) * unreached)
 
     def next_post(self) -> Post:
         post = self._compose()

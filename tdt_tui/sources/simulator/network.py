@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime, timedelta
+from itertools import count
 from math import log
 from random import Random
 from typing import NamedTuple
@@ -27,37 +28,12 @@ ORGANISATION = "Ostrel Transit"
 KEYWORDS = ("ostrel",)
 ACCOUNTS = (PRESS_OFFICE.handle, HELP_DESK.handle)
 
-# Activity at each hour from midnight to midnight, as a percentage of the mean.
-_RHYTHM = (
-    50,
-    30,
-    20,
-    15,
-    20,
-    40,
-    85,
-    140,
-    165,
-    135,
-    115,
-    115,
-    125,
-    120,
-    110,
-    120,
-    140,
-    170,
-    155,
-    130,
-    115,
-    110,
-    100,
-    75,
-)
+# Activity at each hour from midnight to midnight, in tenths of the mean.
+_RHYTHM = (5, 3, 2, 2, 2, 4, 8, 14, 16, 14, 12, 11, 12, 12, 11, 12, 14, 17, 16, 13, 12, 11, 10, 7)
 _NEWCOMER_SHARE = 0.1
 _TYPO_SHARE = 0.1
 _LOWER_CASE_SHARE = 0.08
-_ARTICLE_BEFORE_VOWEL = re.compile(r" a (?=[aeio]|um|un[^i])")
+_SPACE_BETWEEN_A_AND_VOWEL = re.compile(r" (?<=\b[Aa] )(?=[aeio]|um|un[^i])")
 
 
 class Network:
@@ -68,11 +44,13 @@ class Network:
         self._start = start
         self._population = population
         self._accounts: dict[int, Account] = {}
-        self._last_id = 1_000_000
+        self._sign_ups = count(2)
+        # Streams from different seeds can be read together without their ids clashing.
+        self._ids = count(10**18 + int(self.chance() * 10**18))
 
     def gap(self, per_hour: float) -> float:
         """Hours to the next of some random events, which come faster by day than by night."""
-        work = -log(1 - self.chance()) * 100 / per_hour
+        work = -log(1 - self.chance()) * 10 / per_hour
         begin = clock = self._start.hour + self.hour
         while True:
             activity = _RHYTHM[int(clock) % 24]
@@ -88,11 +66,11 @@ class Network:
         if seat not in self._accounts or self.chance() < _NEWCOMER_SHARE:
             odds = self.chance()
             followers = int(240 * (odds / (1.0001 - odds)) ** 0.95)  # Log-logistic: median 240, one in 570 over 100k.
-            self._accounts[seat] = Account(self.write("handle", self.rules), followers)
+            self._accounts[seat] = Account(self.write("handle", self.rules) + str(next(self._sign_ups)), followers)
         return self._accounts[seat]
 
     def write(self, rule: str, rules: Rules) -> str:
-        return _ARTICLE_BEFORE_VOWEL.sub(" an ", expand(rules[rule], rules, self.chance))
+        return _SPACE_BETWEEN_A_AND_VOWEL.sub("n ", expand(rules[rule], rules, self.chance))
 
     def type_hastily(self, rule: str, rules: Rules) -> str:
         """Like `write`, with the slips of someone on a phone."""
@@ -109,11 +87,10 @@ class Network:
         return text.lower() if slip > 1 - _LOWER_CASE_SHARE else text
 
     def publish(self, author: Account, text: str, label: str | None, retweet_of: str = "", reply_to: str = "") -> Post:
-        self._last_id += 1
         return Post(
             self._start + timedelta(0, int(self.hour * 3600)),
             text,
-            str(self._last_id),
+            str(next(self._ids)),
             author.handle,
             author.followers,
             "en",

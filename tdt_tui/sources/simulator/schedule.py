@@ -29,7 +29,7 @@ class Schedule:
     def __init__(self, seed: int, start: datetime, posts_per_hour: float) -> None:
         self._network = network = Network(seed, start, min(int(40 * posts_per_hour) + 100, MAX_POPULATION))
         scale = posts_per_hour / USUAL_POSTS_PER_HOUR
-        self._frequency, self._bulk, self._speed = scale**0.6, scale**0.4, max(scale, 1) ** 0.3
+        self._frequency, self._bulk, self._speed = scale**0.6, scale**0.4, max(scale, 1) ** 0.45
         self._due: list[tuple[float, int, Callable[[], Post | None]]] = []
         self._tiebreak = count()
         self._story_numbers = count(1)
@@ -73,7 +73,7 @@ class Schedule:
 
         size = 9 * (self._obscurity + 0.05) ** -1.5  # A power law, from 8 to 800.
         # Golden-ratio steps cover the range evenly, so every seed gets its share of large stories.
-        self._obscurity = (self._obscurity + GOLDEN_RATIO + 0.03 * network.chance()) % 1
+        self._obscurity = (self._obscurity + GOLDEN_RATIO + 0.06 * (network.chance() - 0.5)) % 1
         growth = 0.45 * 4 ** network.chance() * (size / 50) ** 0.15
         self._begin(Story(network, rules, label, growth * self._speed, size * self._bulk), plot)
         self._after(network.gap(STORIES_PER_HOUR * self._frequency), self._begin_story)
