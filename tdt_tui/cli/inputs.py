@@ -29,7 +29,7 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         group.add_argument(option, metavar=example, help=meaning)
 
 
-def open_recording(args: Namespace, config: Config) -> "Recording":
+def open_recording(args: Namespace, config: Config, sort_pipe: bool = False) -> "Recording":
     """The recording that the arguments name, read with `[input]` as overridden by the options."""
     from tdt_tui.sources.recording import Recording
 
@@ -38,4 +38,4 @@ def open_recording(args: Namespace, config: Config) -> "Recording":
         key = option.removeprefix("--").replace("-", "_")
         if (value := getattr(args, key)) is not None:
             settings = override(settings, {key: value}, origin=option)
-    return Recording(args.paths, settings, follow=args.follow)
+    return Recording(args.paths, settings, follow=args.follow, sort_pipe=sort_pipe)

@@ -1,60 +1,137 @@
 """The one way to read recordings."""
 
-import gzip
-import html
 import os
+import weakref
 from collections.abc import Iterator, Sequence
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
 
 from tdt_tui.config import InputSettings
-from tdt_tui.errors import InputError
-from tdt_tui.posts import Batch, Post
+from tdt_tui.errors import ConfigError, InputError
+from tdt_tui.posts import Batch, Deletion, Post
+from tdt_tui.sources.blocks import file_blocks
+from tdt_tui.sources.containers import followed
+from tdt_tui.sources.files import FileReader
+from tdt_tui.sources.identity import Identities
+from tdt_tui.sources.ordering import TimeSorter
+from tdt_tui.sources.problems import Problems
+from tdt_tui.sources.times import find_zone
 
 BATCH_POSTS = 4096
+_STANDARD_INPUT = "standard input"
 _DEFAULTS = InputSettings()
+_POSTS = msgspec.msgpack.Decoder(list[Post])
 
 
 class Recording:
-    """Files or standard input as batches of posts."""
+    """Files, folders or standard input (`-`) as batches of posts, in any format that `docs/inputs.md` lists.
 
-    def __init__(self, paths: Sequence[str | Path], settings: InputSettings = _DEFAULTS, follow: bool = False) -> None:
-        self._paths = [Path(path) for path in paths]
-        self._pipe = os.dup(0) if "-" in paths else None
-        self.name = "standard input" if self._pipe is not None else self._paths[0].name
-        self.skipped = 0
-        self._problems: list[str] = []
-        for path in self._paths:
-            if self._pipe is None and not path.is_file():
-                raise InputError(f"{path}: no such file")
+    Files are merged and stably sorted by time. A lone pipe or followed file keeps its arrival order,
+    unless `sort_pipe` asks to wait for the pipe's end.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[str | Path],
+        settings: InputSettings = _DEFAULTS,
+        follow: bool = False,
+        sort_pipe: bool = False,
+    ) -> None:
+        _check_settings(settings)
+        self._settings = settings
+        self._paths = [None if path == "-" else _readable(Path(path)) for path in paths]
+        if not paths:
+            raise InputError("no recording was named")
+        first = self._paths[0]
+        if follow and (len(paths) > 1 or (first and first.is_dir())):
+            raise InputError("--follow takes one file")
+        is_pipe = first is None or not (first.is_file() or first.is_dir())
+        self._follow = follow and not is_pipe
+        self._as_arriving = follow or (len(paths) == 1 and is_pipe and not sort_pipe)
+        if None in self._paths:
+            # A copy, since the dashboard puts the terminal on descriptor 0.
+            try:
+                self._standard_input = os.fdopen(os.dup(0), "rb", buffering=0)
+            except OSError as error:
+                raise InputError(f"{_STANDARD_INPUT}: {error.strerror}") from None
+            weakref.finalize(self, self._standard_input.close)
+        self.name = first.name or first.resolve().name if first else _STANDARD_INPUT
+        self.name += f" and {len(paths) - 1} more" if len(paths) > 1 else ""
+        self._problems = Problems()
+
+    @property
+    def skipped(self) -> int:
+        """How many broken records have been skipped so far."""
+        return self._problems.skipped
 
     def problems(self) -> list[str]:
-        """What was skipped or dropped so far, as lines for a person."""
-        return self._problems[:5]
+        """What was skipped, dropped or assumed so far, as a few lines for a person."""
+        return self._problems.lines()
 
     def __iter__(self) -> Iterator[Batch]:
-        if self._pipe is not None:
-            with os.fdopen(self._pipe, "rb") as pipe:
-                for number, line in enumerate(pipe, 1):
-                    yield Batch(list(self._decode(line, number)))
-            return
-        posts: list[Post] = []
-        for path in self._paths:
-            content = path.read_bytes()
-            lines = (gzip.decompress(content) if content.startswith(b"\x1f\x8b") else content).splitlines()
-            posts += [post for number, line in enumerate(lines, 1) for post in self._decode(line, number)]
-        if not posts:
-            raise InputError(f"{self.name} holds no posts")
-        posts.sort(key=lambda post: post.created_at)
-        for start in range(0, len(posts), BATCH_POSTS):
-            yield Batch(posts[start : start + BATCH_POSTS], progress=min(1, (start + BATCH_POSTS) / len(posts)))
+        self._problems = Problems()
+        identities = Identities(self._problems)
+        found = False
+        for posts, deletions, progress in self._arriving() if self._as_arriving else self._sorted():
+            found = found or bool(posts)
+            posts = identities.distinct(posts, deletions)
+            if posts or (deletions and found) or progress == 1:
+                yield Batch(posts, deletions, progress)
+        if not found:
+            raise InputError("; ".join([f"{self.name} holds no posts", *self.problems()]))
 
-    def _decode(self, line: bytes, number: int) -> Iterator[Post]:
-        try:
-            post = msgspec.json.decode(line, type=Post)
-        except ValueError as error:
-            self.skipped += 1
-            self._problems.append(f"{self.name}: skipped line {number}: {error}")
-        else:
-            yield msgspec.structs.replace(post, id=post.id or str(number), text=html.unescape(post.text))
+    def _unsorted(self) -> Iterator[Batch]:
+        reader = FileReader(self._settings, self._problems)
+        for path in self._paths:
+            if path is None:
+                yield from reader.read(_STANDARD_INPUT, file_blocks(self._standard_input))
+            else:
+                yield from reader.read(str(path), followed(path)) if self._follow else reader.read_path(path)
+
+    def _arriving(self) -> Iterator[Batch]:
+        for batch in self._unsorted():
+            # As the sorter's spool does, this gives plain `Post`s with their times in UTC.
+            posts = _POSTS.decode(msgspec.msgpack.encode(batch.posts))
+            while len(posts) > BATCH_POSTS:
+                yield Batch(posts[:BATCH_POSTS])
+                del posts[:BATCH_POSTS]
+            yield Batch(posts, sorted(batch.deletions))
+
+    def _sorted(self) -> Iterator[Batch]:
+        post_sorter = TimeSorter(Post, attrgetter("created_at"))
+        notice_sorter = TimeSorter(Deletion, attrgetter("time"))
+        for batch in self._unsorted():
+            post_sorter.add(batch.posts)
+            notice_sorter.add(batch.deletions)
+        posts, notices = post_sorter.sorted(), notice_sorter.sorted()
+        notice = next(notices, None)
+        done = 0
+        while some := list(islice(posts, BATCH_POSTS)):
+            done += len(some)
+            due = []
+            while notice and (notice.time < some[-1].created_at or done == post_sorter.count):
+                due.append(notice)
+                notice = next(notices, None)
+            yield Batch(some, due, done / post_sorter.count)
+
+
+def _readable(path: Path) -> Path:
+    try:
+        path.stat()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    if not os.access(path, os.R_OK):
+        raise InputError(f"{path}: Permission denied")
+    return path
+
+
+def _check_settings(settings: InputSettings) -> None:
+    find_zone(settings.time_zone)
+    try:
+        if settings.encoding != "auto":
+            b"text".decode(settings.encoding, "replace")
+    except (LookupError, ValueError):
+        raise ConfigError(f"unknown encoding {settings.encoding!r}; give one like cp1252 or utf-16") from None

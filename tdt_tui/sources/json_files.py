@@ -1,0 +1,145 @@
+"""JSON as lines, arrays or indented documents."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Annotated, Any
+
+import msgspec
+from msgspec.structs import force_setattr
+
+from tdt_tui.config import InputSettings
+from tdt_tui.posts import Batch, Deletion, Post
+from tdt_tui.sources.blocks import Blocks, TextDecoder, whole_lines
+from tdt_tui.sources.columns import PostMaker, record_cells
+from tdt_tui.sources.json_documents import split_documents
+from tdt_tui.sources.problems import NOT_JSON, TOO_DEEP, FileLog
+from tdt_tui.sources.records import items_in, load_json
+from tdt_tui.sources.times import EPOCH, YEARS
+from tdt_tui.sources.twitter import V1Fields
+from tdt_tui.sources.values import MOST_FOLLOWERS, Record, unescape
+
+# The second half allows for a few lines of something else, such as the end of a record that was cut.
+LOOKS_LIKE_JSON = re.compile(
+    rb'\s*(?:\{\s*["}]|\[\s*[\[{\]]|window\.|event: |:\)|:thump)|(?:[^\n]*\n){1,5}?(?:\{"\w|\[\s*\{)'
+)
+_ONE_RECORD_A_LINE = re.compile(rb"(?!\s*(?:\[|window\.))(?:[^\n]*\n){0,5}?(?:\{[^\n]*\}[ ,]*[\r\n]|event: |:)")
+_NO_RECORD = (b"```", b"//", b":")
+
+
+class _PlainPost(Post, frozen=True, forbid_unknown_fields=True):
+    """A line with any other field may be of another format, so it takes the general path."""
+
+    followers: Annotated[int, msgspec.Meta(ge=0, le=MOST_FOLLOWERS)] = 0
+
+
+_PLAIN: msgspec.json.Decoder[Any] = msgspec.json.Decoder(_PlainPost)
+_V1 = msgspec.json.Decoder(V1Fields)
+_UNREADABLE = (ValueError, RecursionError)
+
+
+class JsonReader:
+    """Reads one file's records, in file order."""
+
+    def __init__(self, settings: InputSettings, log: FileLog) -> None:
+        self._settings = settings
+        self._log = log
+        self._decode_text = TextDecoder(log)
+        self._maker = PostMaker(settings, log)
+        self._columns_named = any(getattr(settings, key) for key in settings.__struct_fields__ if "column" in key)
+        self._now = EPOCH
+        self._expect_v1 = False
+        self._event = ""
+
+    def read(self, head: bytes, blocks: Blocks) -> Iterator[Batch]:
+        if _ONE_RECORD_A_LINE.match(head):
+            for number, lines in whole_lines(blocks, self._log):
+                if posts := self._plain_posts(lines):
+                    self._log.posts += len(posts)
+                    self._now = posts[-1].created_at
+                    yield Batch(posts)
+                else:
+                    yield from self._batches(enumerate(lines.splitlines(), number))
+        else:
+            for records in split_documents(blocks, self._decode_text, self._log):
+                yield from self._batches(records)
+        self._maker.finish()
+
+    def _plain_posts(self, lines: bytes) -> list[Post]:
+        """The posts in these lines if every one is a sound plain post, or else none."""
+        if self._columns_named:
+            return []
+        try:
+            posts: list[Post] = _PLAIN.decode_lines(lines)
+        except _UNREADABLE:
+            return []
+        for post in posts:
+            if "&" in post.text:
+                force_setattr(post, "text", unescape(post.text))
+            if post.created_at.year not in YEARS:
+                return []
+        return posts
+
+    def _batches(self, records: Iterable[tuple[int, bytes]]) -> Iterator[Batch]:
+        posts: list[Post] = []
+        deletions: list[Deletion] = []
+        flat: list[tuple[int, Record]] = []
+        for number, text in records:
+            items = self._items(text)
+            self._log.notices += not items and bool(text.strip())
+            for item in items:
+                if isinstance(item, ValueError):
+                    self._log.skip(number, str(item))
+                elif isinstance(item, Deletion):
+                    self._log.notices += 1
+                    deletions.append(item)
+                elif isinstance(item, Post):
+                    if flat:
+                        posts += chain.from_iterable(self._flat_posts(flat))
+                    self._log.posts += 1
+                    self._now = item.created_at
+                    posts.append(item)
+                else:
+                    flat.append((number, item))
+        yield Batch(posts, deletions)
+        yield from map(Batch, self._flat_posts(flat))
+
+    def _flat_posts(self, flat: list[tuple[int, Record]]) -> Iterator[list[Post]]:
+        """Empty the list of waiting flat records, which are read together as a table."""
+        cells = record_cells(flat, self._settings, self._log)
+        flat.clear()
+        return self._maker.posts(cells)
+
+    def _items(self, text: bytes) -> list[Any]:
+        text = text.strip(b" \t\r\n,\0").removeprefix(b"\xef\xbb\xbf")
+        if not text or text.startswith(_NO_RECORD):
+            return []
+        try:
+            if not self._expect_v1 and (posts := self._plain_posts(text)):
+                return posts
+            record = self._record(text)
+        except RecursionError:
+            return [ValueError(TOO_DEEP)]
+        except ValueError:
+            return [ValueError(NOT_JSON)]
+        return list(items_in(record, self._now))
+
+    def _record(self, text: bytes) -> Any:
+        if self._expect_v1:
+            try:
+                tweet = _V1.decode(text)
+            except ValueError:
+                pass
+            else:
+                if "delete" in tweet or ("id_str" in tweet and "entities" in tweet):
+                    return tweet
+        line = self._decode_text(text)
+        # Server-sent events, as curl saves a Mastodon stream.
+        if line.startswith("event:"):
+            self._event = line.removeprefix("event:").strip()
+            return {}
+        if line.startswith("data:"):
+            return {"event": self._event, "payload": line.removeprefix("data:")}
+        record = load_json(line)
+        self._expect_v1 = isinstance(record, dict) and ("id_str" in record or "delete" in record)
+        return record

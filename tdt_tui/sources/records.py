@@ -1,0 +1,118 @@
+"""Recognise a JSON record by its content, and turn it into posts. Live sources share this."""
+
+import json
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from tdt_tui.posts import Deletion, Post
+from tdt_tui.sources import bluesky, mastodon, twitter
+from tdt_tui.sources.problems import TOO_DEEP
+from tdt_tui.sources.times import parse_time
+from tdt_tui.sources.values import Record, as_id, as_text
+
+PAGE_KEYS = ("statuses", "tweets", "posts", "results", "items", "records", "data")
+_V2_KEYS = frozenset(
+    {"referenced_tweets", "referenced_posts", "note_tweet", "note_post", "__twarc"}
+    | {"edit_history_tweet_ids", "edit_history_post_ids"}
+)
+_NOTICE_KEYS = frozenset(
+    {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "info"}
+    | {"errors", "error", "meta", "event", "connection_issue"}
+)
+_TEXT_KEYS = frozenset({"text", "full_text"})
+_MOST_NOTICE_KEYS = 5
+
+
+def load_json(text: str | bytes) -> Any:
+    """Decode JSON, allowing what Python and JavaScript write: NaN, and a lone surrogate, which becomes U+FFFD."""
+    try:
+        return msgspec.json.decode(text)
+    except msgspec.DecodeError:
+        loose = json.dumps(json.loads(text, strict=False), ensure_ascii=False)
+        return json.loads(loose.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def items_in(record: Any, now: datetime) -> Iterator[Post | Deletion | Record | ValueError]:
+    """What a record holds: posts, deletions, flat records of no known network, and an error for each broken part.
+
+    Notices and keep-alives hold nothing. A deletion that gives no time is dated `now`.
+    """
+    try:
+        if isinstance(record, dict):
+            yield from _items_in_object(record, now)
+        elif isinstance(record, list):
+            for part in record:
+                yield from items_in(part, now)
+        else:
+            yield ValueError("not a JSON object")
+    except KeyError as error:
+        yield ValueError(f"no field {error}")
+    except (TypeError, AttributeError, IndexError):
+        yield ValueError("a field has the wrong type")
+    except RecursionError:
+        yield ValueError(TOO_DEEP)
+    except ValueError as error:
+        yield error
+
+
+def _items_in_object(record: Record, now: datetime) -> Iterator[Post | Deletion | Record | ValueError]:
+    has_text = not _TEXT_KEYS.isdisjoint(record)
+    if has_text and "id_str" in record and (isinstance(record.get("user"), dict) or "entities" in record):
+        yield _labelled(twitter.v1_post(record), record)
+    elif has_text and "id" in record and _is_v2(record):
+        yield _labelled(twitter.v2_post(record), record)
+    elif "content" in record and isinstance(record.get("account"), dict):
+        yield _labelled(mastodon.status_post(record), record)
+    elif has_text:
+        yield record
+    elif "delete" in record:
+        notice = record["delete"]
+        time = parse_time(as_text(notice["timestamp_ms"])) if "timestamp_ms" in notice else now
+        if status := notice.get("status"):
+            yield Deletion(time, as_id(status.get("id_str") or status["id"]))
+    elif "time_us" in record or record.get("$type") in ("message", "error"):
+        yield from bluesky.jetstream_items(record)
+    elif "legacy" in record:
+        yield twitter.web_post(record)
+    elif record.get("event") == "delete":
+        yield Deletion(now, as_id(record["payload"]))
+    elif record.get("event") == "update":
+        payload = record["payload"]
+        yield from items_in(load_json(payload) if isinstance(payload, str) else payload, now)
+    elif "includes" in record and "data" in record:
+        yield from items_in(twitter.with_includes(record), now)
+    elif (inner := _contents(record)) is not None:
+        yield from items_in(inner, now)
+    elif record and (len(record) > _MOST_NOTICE_KEYS or _NOTICE_KEYS.isdisjoint(record) or _is_event_label(record)):
+        yield record
+
+
+def _is_v2(record: Record) -> bool:
+    author = record.get("author")
+    if isinstance(author, dict):
+        return "author_id" in record and "username" in author
+    return not author and (not _V2_KEYS.isdisjoint(record) or ("author_id" in record and "entities" in record))
+
+
+def _is_event_label(record: Record) -> bool:
+    """A flat record may have an `event` of its own; a Mastodon frame has little else."""
+    return "event" in record and not record.keys() <= {"event", "payload", "stream"}
+
+
+def _contents(record: Record) -> Any:
+    """What a page or wrapper holds, or None if the record is neither."""
+    for key in ("tweet", "data"):
+        if isinstance(record.get(key), dict):
+            return record[key]
+    if all(isinstance(column, dict) and "0" in column for column in record.values()):  # As pandas saves a table.
+        rows = next(iter(record.values()), ())
+        return [{name: column.get(row) for name, column in record.items()} for row in rows]
+    return next((record[key] for key in PAGE_KEYS if isinstance(record.get(key), list)), None)
+
+
+def _labelled(post: Post, record: Record) -> Post:
+    label = record.get("label")
+    return post if label is None else msgspec.structs.replace(post, label=as_text(label))
