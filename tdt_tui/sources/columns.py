@@ -117,6 +117,8 @@ class PostMaker:
         times = self._iso_times(cells)
         if times is None:
             self._dates.learn(cells.roles.get("time", ()))
+        if self._log.endless:
+            self._dates.check()
         if self._dates.doubt:
             self._pages.append(self._waiting.put(cells))
             return
@@ -176,8 +178,11 @@ class PostMaker:
             for at, (post, written) in enumerate(zip(sound, cells.roles["id"], strict=True)):
                 if not post.id and post.created_at and written.strip() not in MISSING:
                     sound[at] = msgspec.structs.replace(post, id=made_id(post))
+                    self._log.note("ids were rounded, as by a spreadsheet, so new ones were made")
         if not times:
             sound = [post for post in sound if post.created_at]
+        if sound and cells.no_time:
+            self._log.note("no time column was found, so times were taken from the tweet ids")
         self._log.posts += len(sound)
         return sound
 

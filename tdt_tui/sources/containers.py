@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
 
@@ -16,9 +16,11 @@ from tdt_tui.sources.blocks import BLOCK_BYTES, Blocks, file_blocks
 from tdt_tui.sources.problems import FileLog
 
 ZIP = b"PK\x03\x04"
+ARCHIVE_TWEETS = re.compile(r"(?<![^/])tweets?(-part\d+)?\.js$")
 _POLL_SECONDS = 0.1
 _ZIP_HEADER = struct.Struct("<8xH8xI4xHH")  # Method, stored size, name length, extra length.
-_ARCHIVE_TWEETS = re.compile(r"tweets?(-part\d+)?\.js")
+_HIDDEN = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/)|/$")
+_ARCHIVE_REST = re.compile(r"\.(js|html)$|(^|/)(assets/|\w+_media/|README\.txt$)")
 
 
 def _inflater(framing: str) -> Any:
@@ -51,7 +53,7 @@ def decompressed(blocks: Blocks, make: Callable[[], Any], log: FileLog, joined: 
             try:
                 output = stream.decompress(block, BLOCK_BYTES)
             except Exception as error:  # The four libraries share no error class.
-                log.note(f"damaged ({error}); read up to the damage")
+                log.note_cut(f"damaged ({error})")
                 return
             yield output
             block = b""
@@ -60,7 +62,7 @@ def decompressed(blocks: Blocks, make: Callable[[], Any], log: FileLog, joined: 
                     return
                 block, stream = stream.unused_data, None
     if stream:
-        log.note("truncated; read as far as it goes")
+        log.note_cut()
 
 
 def followed(path: Path) -> Blocks:
@@ -95,9 +97,11 @@ def seekable(blocks: Blocks, path: Path | None) -> Iterator[IO[bytes]]:
 
 
 def wanted_members(names: list[str]) -> list[str]:
-    """Of the files in a folder or zip, those to read: all but the hidden, or an account archive's tweets."""
-    shown = [name for name in names if not re.search(r"(^|/)(\.[^./]|~\$|__MACOSX/)|/$", name)]
-    return sorted([name for name in shown if _ARCHIVE_TWEETS.fullmatch(PurePosixPath(name).name)] or shown)
+    """Of the files in a folder or zip, those to read: not the hidden, nor an account archive's other parts."""
+    shown = sorted(name for name in names if not _HIDDEN.search(name))
+    if any(map(ARCHIVE_TWEETS.search, shown)):
+        return [name for name in shown if ARCHIVE_TWEETS.search(name) or not _ARCHIVE_REST.search(name)]
+    return shown
 
 
 def zip_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
@@ -109,12 +113,12 @@ def zip_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
             with archive.open(name) as content:
                 yield from file_blocks(content)
         except Exception as error:  # Any decompressor's error, or a password that is needed.
-            log.note(f"{name} is damaged or locked ({error}); read up to the damage")
+            log.note_cut(f"{name} is damaged or locked ({error})")
 
     try:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
-        log.note("truncated; read as far as it goes")
+        log.note_cut()
         return _salvaged_members(file, log)
     return {name: member(name) for name in archive.namelist()}
 

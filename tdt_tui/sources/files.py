@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import islice
-from pathlib import Path, PurePosixPath
+from functools import cache
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -26,9 +26,10 @@ _ACCOUNT_NAME = re.compile(rb'"username"\s*:\s*"(\w+)"')
 class FileReader:
     """Gives each file's posts and deletions in the file's own order."""
 
-    def __init__(self, settings: InputSettings, problems: Problems) -> None:
+    def __init__(self, settings: InputSettings, problems: Problems, endless: bool) -> None:
         self._settings = settings
         self._problems = problems
+        self._endless = endless
 
     def read_path(self, path: Path) -> Iterator[Batch]:
         if not path.is_dir():
@@ -37,7 +38,7 @@ class FileReader:
         return self._members(str(path), {name: path_blocks(file) for name, file in files.items()}, 0)
 
     def read(self, name: str, blocks: Blocks, path: Path | None = None, layers: int = 0) -> Iterator[Batch]:
-        log = FileLog(name, self._problems)
+        log = FileLog(name, self._problems, endless=self._endless)
         try:
             yield from self._unwrapped(blocks, path, log, layers)
         except OSError as error:
@@ -81,15 +82,21 @@ class FileReader:
     def _members(self, name: str, members: dict[str, Blocks], layers: int) -> Iterator[Batch]:
         """The files of a folder or zip. Those that are not recordings are passed over, unless all are."""
         wanted = containers.wanted_members(list(members))
-        # An account archive names its owner once, beside the tweets.
-        account = members.get(str(PurePosixPath(wanted[0]).with_name("account.js"))) if wanted else None
-        owner = _ACCOUNT_NAME.search(b"".join(islice(account, 1))) if account and "tweet" in wanted[0] else None
+
+        @cache
+        def owner_in(account_file: str) -> str:
+            found = _ACCOUNT_NAME.search(next(members.get(account_file, iter([])), b""))
+            return found[1].decode() if found else ""
+
         refusals = []
         for member in wanted:
             skipped = self._problems.skipped
+            # An account archive names its owner once, in a file beside the tweets.
+            account_file, is_archive = containers.ARCHIVE_TWEETS.subn("account.js", member)
+            owner = owner_in(account_file) if is_archive else ""
             try:
                 for batch in self.read(f"{name}/{member}", members[member], None, layers):
-                    posts = [replace(post, author=owner[1].decode()) for post in batch.posts] if owner else batch.posts
+                    posts = [replace(post, author=owner) for post in batch.posts] if owner else batch.posts
                     yield Batch(posts, batch.deletions)
             except NoPostsError as error:
                 self._problems.skipped = skipped

@@ -56,9 +56,15 @@ class FileLog:
     notices: int = 0
     skipped: int = 0
     first_cause: str = ""
+    cut: bool = False  # The bytes stop early, so the last line may be only part of one.
+    endless: bool = False  # There is no end of file to wait for.
 
     def note(self, message: str) -> None:
         self.problems.note(f"{self.name}: {message}")
+
+    def note_cut(self, cause: str = "truncated") -> None:
+        self.cut = True
+        self.note(f"{cause}; read as far as it goes")
 
     def skip(self, number: int, cause: str) -> None:
         place = f"{self.unit} {number} ({cause})"

@@ -49,7 +49,7 @@ class Recording:
         if follow and (len(paths) > 1 or (first and first.is_dir())):
             raise InputError("--follow takes one file")
         is_pipe = first is None or not (first.is_file() or first.is_dir())
-        self._follow = follow and not is_pipe
+        self._follow = follow
         self._as_arriving = follow or (len(paths) == 1 and is_pipe and not sort_pipe)
         if None in self._paths:
             # A copy, since the dashboard puts the terminal on descriptor 0.
@@ -84,12 +84,14 @@ class Recording:
             raise InputError("; ".join([f"{self.name} holds no posts", *self.problems()]))
 
     def _unsorted(self) -> Iterator[Batch]:
-        reader = FileReader(self._settings, self._problems)
+        reader = FileReader(self._settings, self._problems, endless=self._follow)
         for path in self._paths:
             if path is None:
                 yield from reader.read(_STANDARD_INPUT, file_blocks(self._standard_input))
+            elif self._follow and path.is_file():
+                yield from reader.read(str(path), followed(path))
             else:
-                yield from reader.read(str(path), followed(path)) if self._follow else reader.read_path(path)
+                yield from reader.read_path(path)
 
     def _arriving(self) -> Iterator[Batch]:
         for batch in self._unsorted():

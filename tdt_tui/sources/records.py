@@ -19,11 +19,11 @@ _V2_KEYS = frozenset(
     | {"edit_history_tweet_ids", "edit_history_post_ids"}
 )
 _NOTICE_KEYS = frozenset(
-    {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "info"}
-    | {"errors", "error", "meta", "event", "connection_issue"}
+    {"limit", "scrub_geo", "status_withheld", "user_withheld", "disconnect", "warning", "friends", "info", "sent"}
+    | {"errors", "error", "message", "meta", "title", "detail", "type", "status", "connection_issue", "__twarc"}
+    | {"event", "payload", "stream"}
 )
-_TEXT_KEYS = frozenset({"text", "full_text"})
-_MOST_NOTICE_KEYS = 5
+_OTHER_TEXT_KEYS = ("content", "rawContent", "tweet", "body")
 
 
 def load_json(text: str | bytes) -> Any:
@@ -59,14 +59,14 @@ def items_in(record: Any, now: datetime) -> Iterator[Post | Deletion | Record | 
 
 
 def _items_in_object(record: Record, now: datetime) -> Iterator[Post | Deletion | Record | ValueError]:
-    has_text = not _TEXT_KEYS.isdisjoint(record)
+    has_text = isinstance(record.get("full_text") or record.get("text"), str)
     if has_text and "id_str" in record and (isinstance(record.get("user"), dict) or "entities" in record):
         yield _labelled(twitter.v1_post(record), record)
     elif has_text and "id" in record and _is_v2(record):
         yield _labelled(twitter.v2_post(record), record)
     elif "content" in record and isinstance(record.get("account"), dict):
         yield _labelled(mastodon.status_post(record), record)
-    elif has_text:
+    elif has_text or any(isinstance(record.get(key), str) for key in _OTHER_TEXT_KEYS):
         yield record
     elif "delete" in record:
         notice = record["delete"]
@@ -86,7 +86,7 @@ def _items_in_object(record: Record, now: datetime) -> Iterator[Post | Deletion 
         yield from items_in(twitter.with_includes(record), now)
     elif (inner := _contents(record)) is not None:
         yield from items_in(inner, now)
-    elif record and (len(record) > _MOST_NOTICE_KEYS or _NOTICE_KEYS.isdisjoint(record) or _is_event_label(record)):
+    elif not record.keys() <= _NOTICE_KEYS:
         yield record
 
 
@@ -95,11 +95,6 @@ def _is_v2(record: Record) -> bool:
     if isinstance(author, dict):
         return "author_id" in record and "username" in author
     return not author and (not _V2_KEYS.isdisjoint(record) or ("author_id" in record and "entities" in record))
-
-
-def _is_event_label(record: Record) -> bool:
-    """A flat record may have an `event` of its own; a Mastodon frame has little else."""
-    return "event" in record and not record.keys() <= {"event", "payload", "stream"}
 
 
 def _contents(record: Record) -> Any:

@@ -16,6 +16,7 @@ from tdt_tui.sources.problems import RECORD_BYTES, FileLog, NoPostsError
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
 _ROWS_AT_ONCE = 2048
+_MOST_LINES_REREAD = 1_000_000  # Keeps recovery from broken rows linear in time.
 _LONGEST_ROW = 1 << 20  # Characters. A quote left open for longer is taken as damage.
 
 
@@ -83,6 +84,7 @@ class _Rows:
         self._settings = settings
         self._log = log
         self._lines: list[str] = []
+        self._lines_reread = 0
         self._number = layout.first_row + 1
         columns = find_columns(layout.header, settings)
         # Empty cells at the end are often left out, but a row must go on past its text and time to show they are whole.
@@ -90,6 +92,9 @@ class _Rows:
 
     def take(self, more: list[str], last: bool) -> Cells:
         lines, header, first = self._lines + more, self._header, self._number
+        if lines and self._log.cut and not lines[-1].endswith(("\n", "\r")):
+            lines.pop()
+            self._log.skip(first + len(lines), "cut short")
         width, unquoted_tabs = len(header), self._separator == "\t"
         numbers, rows = [], []
         done = 0
@@ -113,6 +118,9 @@ class _Rows:
             except csv.Error as error:
                 if not last and "end of data" in str(error) and sum(map(len, lines[done:])) < _LONGEST_ROW:
                     break
+            self._lines_reread += start + reader.line_num - done
+            if self._lines_reread > _MOST_LINES_REREAD + 10 * (first + done):
+                raise InputError(f"{self._log.name} is unreadable: from line {first + done} its quotes do not pair up")
             if mended := self._mended(lines[done], first + done):
                 numbers.append(first + done)
                 rows.append(mended)
@@ -133,7 +141,7 @@ class _Rows:
         if not line.strip(f"{self._separator} \r\n") or line.startswith("```"):
             return None
         row = _loose_row(line, self._separator, csv.QUOTE_NONE)
-        if len(row) == len(self._header) and (self._separator == "\t" or line.count('"') % 2 == 0):
+        if len(row) == len(self._header) and (self._separator == "\t" or not any(cell.count('"') % 2 for cell in row)):
             return row
         found = len(_loose_row(line, self._separator))
         width = len(self._header)
@@ -147,7 +155,7 @@ def workbook_cells(file: IO[bytes], settings: InputSettings, log: FileLog) -> It
 
     log.unit = "row"
     file.seek(0)
-    book = CalamineWorkbook.from_filelike(file)
+    book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
     tops: list[list[str]] = []
     found = False
     for name in book.sheet_names:

@@ -16,17 +16,22 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = range(30_000, 80_000)
 _SNOWFLAKE_EPOCH_MS = 1_288_834_974_657
 _SNOWFLAKES = range(10**14, 2**63)
-_MONTHS = {name: f"{n:02}" for n, name in enumerate("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(), 1)}  # noqa: SIM905
-# Only names with one meaning: CST, IST and AST each have several.
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+# Only names with one usual meaning: CST, IST and AST each have several.
 _ZONE_HOURS = {
-    **{"UTC": 0, "GMT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3},
-    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "JST": 9, "AEST": 10, "AEDT": 11},
+    **{"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9},
+    **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AEST": 10, "AEDT": 11},
 }
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?|\d[.,]\d{6,}[eE]\+?\d\d?")  # A shorter mantissa has lost the time.
-_NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d{1,2})([./-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?![\d:])")
-_DOTTED_CLOCK = re.compile(r"(?<=[ T])(\d{1,2})\.(\d\d)(?:\.(\d\d))?(?![\d.])")
-_NOISE = re.compile(r"(?:GMT|UTC)(?=[+-]\d)|\(.*\)$|·")
+_KNOWN_ZONE = re.compile(rf"(?<![A-Za-z])({'|'.join(_ZONE_HOURS)})\b([+-])?")
 _LONG_ZONE = re.compile(r"(?: [A-Z][A-Za-z.]+)+ Time$")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?|\d[.,]\d{6,}[eE]\+?\d\d?")  # A shorter mantissa has lost the time.
+_TWITTER_TIME = re.compile(r"\w{3} (\w{3}) (\d\d) ([\d:]{8}) ([+-]\d{4}) (\d{4})")
+_NUMERIC_DATE = re.compile(
+    r"(?P<before>[A-Za-z]+,? |\d\d?:[\d:]+(?: ?[AP]M)?,? )?"
+    r"(?P<date>(?P<first>\d\d?)(?P<mark>[./-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<third>\d{4}|\d\d))\b"
+)
+_YEAR_FIRST = re.compile(r"(\d{4})[./-](\d\d?)[./-](\d\d?)[ ,T]+(\d\d?)[:.](\d\d)(?:[:.](\d\d))? ?(?:([AP])M)?")
+_ORDER_IS_PLAIN = re.compile(rf"^\d{{4}}\b|{_MONTHS}", re.IGNORECASE)
 _LONGEST = 80
 
 
@@ -70,21 +75,27 @@ def tweet_time(text: str, post_id: str, zone: tzinfo = UTC, order: str = "") -> 
 
 
 def _parse(text: str, order: str, zone_given: bool) -> datetime:
+    """Rewrite the usual spellings as ISO 8601, and leave the rest to dateutil, which is fifty times slower."""
     if not 0 < len(text) <= _LONGEST:
         raise ValueError
-    if len(text) == 30 and (month := _MONTHS.get(text[4:7])) and text[20] in "+-":  # Twitter's own spelling.
-        text = f"{text[26:]}-{month}-{text[8:10]}T{text[11:19]}{text[20:25]}"
-    elif _NUMBER.fullmatch(text):
+    if _NUMBER.fullmatch(text):
         if time := _from_number(float(text.replace(",", "."))):
             return time
         if len(text) not in (8, 12, 14) or not text.isdigit():  # 20210314, with or without a clock.
             raise ValueError
         text = f"{text[:8]}T{text[8:] or '00'}"
-    else:
-        if order and (date := _NUMERIC_DATE.search(text)):
-            text = f"{_iso_date(date, order)} {text[: date.start()]}{text[date.end() :]}".strip()
-        if "." in text and ":" not in text[:16]:
-            text = _DOTTED_CLOCK.sub(lambda clock: f"{clock[1]:0>2}:{clock[2]}:{clock[3] or '00'}", text)
+    if text[4:5] == "-" and "." not in text[:17]:
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
+    text = _KNOWN_ZONE.sub(lambda zone: zone[2] or f"{_ZONE_HOURS[zone[1]]:+03}00", text)
+    if parts := _TWITTER_TIME.fullmatch(text):
+        text = f"{parts[5]}-{_MONTHS.index(parts[1].lower()) // 4 + 1:02}-{parts[2]}T{parts[3]}{parts[4]}"
+    elif order and (date := _NUMERIC_DATE.match(text)):
+        text = f"{_iso_date(date, order)} {date['before'] or ''}{text[date.end() :]}".strip()
+    if parts := _YEAR_FIRST.fullmatch(text):
+        *numbers, half = parts.groups("0")
+        year, month, day, hour, minute, second = map(int, numbers)
+        return datetime(year, month, day, hour if half == "0" else hour % 12 + 12 * (half == "P"), minute, second)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     return _parse_words(text, zone_given)
@@ -106,21 +117,19 @@ def _parse_words(text: str, zone_given: bool) -> datetime:
     def named_zone(name: str | None, offset: int | None) -> tzinfo | None:
         if offset is not None:
             return timezone(timedelta(seconds=offset))
-        if name in _ZONE_HOURS:
-            return timezone(timedelta(hours=_ZONE_HOURS[name]))
         if name and not zone_given:
             raise UnknownZoneError
         return None
 
-    if _NUMERIC_DATE.search(text):  # dateutil would guess its order.
+    if not _ORDER_IS_PLAIN.search(text):  # dateutil would guess.
         raise ValueError
-    text = _LONG_ZONE.sub(" LOCAL", _NOISE.sub(" ", text))
+    text = _LONG_ZONE.sub(" LOCAL", re.sub(r"\(.*\)$|·", " ", text))
     # dateutil fills in what is missing from `default`: year 1 is then refused by the caller.
     return parser.parse(text, default=datetime.min, tzinfos=named_zone)
 
 
 def _iso_date(date: re.Match[str], order: str) -> str:
-    parts = dict(zip(order, date.group(1, 3, 4), strict=True))
+    parts = dict(zip(order, date.group("first", "second", "third"), strict=True))
     year = int(parts["y"])
     if len(parts["y"]) == 1:
         raise ValueError
@@ -145,23 +154,23 @@ class DateOrder:
     def learn(self, times: Iterable[str]) -> None:
         if self._given:
             return
-        for date in filter(None, map(_NUMERIC_DATE.search, times)):
-            if date[0] not in self._seen:
+        for date in filter(None, map(_NUMERIC_DATE.match, map(str.strip, times))):
+            if date["date"] not in self._seen:
                 self._narrow(date)
         unclear = (text for text, dates in self._seen.items() if len({dates.get(o) for o in self._possible}) > 1)
         self.doubt = next(unclear, "") if len(self._possible) > 1 else ""
 
     def _narrow(self, date: re.Match[str]) -> None:
-        meanings = self._seen[date[0]] = {}
+        meanings = self._seen[date["date"]] = {}
         for order in ("dmy", "mdy", "ymd"):
             with suppress(ValueError):
                 meanings[order] = _iso_date(date, order)
         possible = [order for order in self._possible if order in meanings]
         if meanings and not possible:
-            dates = f"{self._evidence!r} and {date[0]!r}"
+            dates = f"{self._evidence!r} and {date['date']!r}"
             raise InputError(f"{self._file_name}: the dates {dates} order day and month differently; give --date-order")
         if possible and possible != self._possible:
-            self._possible, self._evidence = possible, date[0]
+            self._possible, self._evidence = possible, date["date"]
 
     def check(self) -> None:
         if self.doubt:

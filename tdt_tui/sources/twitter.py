@@ -145,7 +145,7 @@ def v2_post(tweet: Record) -> Post:
         created_at=tweet_time(as_text(tweet.get("created_at")), post_id),
         text=text,
         id=post_id,
-        author=as_text(author.get("username") or tweet.get("author_id")),
+        author=as_text(author.get("username") or tweet.get("username") or tweet.get("author_id")),
         followers=as_count(_nested(author, "public_metrics").get("followers_count", 0)),
         lang=as_text(tweet.get("lang")),
         retweet_of=as_id(original.get("id")),

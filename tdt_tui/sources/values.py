@@ -15,9 +15,9 @@ RETWEET_MARK = re.compile(r"RT @([^\s:]+): ?")
 _EXACT_FLOATS = 10**15  # Spreadsheets keep 15 digits.
 # The semicolon is required, so that a link's `&copy=1` survives.
 _ENTITY = re.compile(r"&(#[0-9]{1,7};|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,31};)")
-_GUARDED_ID = re.compile(r"""(?:[x']|=")(\d+)"?|(\d{1,15})\.0+""")
-_RUINED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d+|\d{16,}\.0+", re.IGNORECASE)
-_THOUSANDS_MARK = re.compile(r"[\s,.'](?=\d{3}(?!\d))")
+_GUARDED_ID = re.compile(r"""(?:[x']|=")(\d+)"?|(\d+)\.0+""")
+_RUINED_ID = re.compile(r"\d(?:[.,]\d+)?E\+\d+|\d[.,]\d+E\d+", re.IGNORECASE)
+_THOUSANDS_MARK = re.compile(r"[\s,.'](?=\d{3}\b)")
 
 
 def unescape(text: str) -> str:
@@ -76,9 +76,7 @@ def as_id(value: Any) -> str:
 def as_count(value: Any) -> int:
     """A follower count, or 0 if there is none to read."""
     try:
-        count = (
-            value if type(value) is int else int(float(_THOUSANDS_MARK.sub("", value) if type(value) is str else value))
-        )
+        count = int(float(_THOUSANDS_MARK.sub("", value) if isinstance(value, str) else value))
     except (ValueError, TypeError, OverflowError):
         return 0
     return max(0, min(count, MOST_FOLLOWERS))
