@@ -155,11 +155,11 @@ def workbook_cells(file: IO[bytes], settings: InputSettings, log: FileLog) -> It
 
     log.unit = "row"
     file.seek(0)
-    book = CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+    book = CalamineWorkbook.from_filelike(file)
     tops: list[list[str]] = []
     found = False
     for name in book.sheet_names:
-        rows = map(as_cells, book.get_sheet_by_name(name).to_python(skip_empty_area=False))
+        rows = map(as_cells, book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False))
         top = list(islice(rows, _ROWS_ABOVE_HEADER))
         tops += top
         if layout := _find_layout(top, settings):
