@@ -44,7 +44,8 @@ def whole_lines(blocks: Blocks, log: FileLog, also_after: bytes = b"\n") -> Iter
             log.skip(number, TOO_LARGE)
             piece = b"".join([b"\n", *block[:end].splitlines(keepends=True)[1:]])
         yield number, piece
-        number += piece.count(b"\n") or piece.count(b"\r")
+        # `replace` finds line ends several times faster than `count` does.
+        number += len(piece) - len(piece.replace(b"\n", b"")) or piece.count(b"\r")
         pending = bytearray(block[end:])
     if len(pending) > RECORD_BYTES:
         log.skip(number, TOO_LARGE)

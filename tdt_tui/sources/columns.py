@@ -17,7 +17,7 @@ from tdt_tui.sources.identity import made_id
 from tdt_tui.sources.ordering import Spool
 from tdt_tui.sources.problems import FileLog
 from tdt_tui.sources.times import YEARS, DateOrder, find_zone, tweet_time
-from tdt_tui.sources.twitter import entity_links
+from tdt_tui.sources.twitter import Entities
 from tdt_tui.sources.values import (
     MISSING,
     SHORT_LINK,
@@ -34,6 +34,8 @@ _DEEPEST_FIELD = 3
 _LINK = re.compile(r"""https?://[^\s"'\\\]]+""")
 # A whole object in one cell, as JSON or as Python prints it.
 _NESTED_NAME = re.compile(r"""["'](?:screen_name|username)["']: ?["'](\w+)""")
+# Checking a whole column at once is far quicker than cleaning each cell.
+_ALREADY_CLEAN = {"id": re.compile("[0-9]*"), "author": re.compile("[0-9A-Za-z_]*")}
 
 
 class Cells(NamedTuple):
@@ -153,7 +155,7 @@ class PostMaker:
             column = cells.roles.get(role)
             if column is None:
                 return [default] * len(cells.numbers)
-            if clean is as_id and "".join(column).isdigit():
+            if role in _ALREADY_CLEAN and _ALREADY_CLEAN[role].fullmatch("".join(column)):
                 return column
             cleaned = {cell: clean(cell) for cell in set(column)}
             return list(map(cleaned.__getitem__, column))
@@ -223,14 +225,14 @@ def _with_links(text: str, links: str, short_links: str) -> str:
         return text
     with suppress(ValueError, TypeError, AttributeError, KeyError, RecursionError):
         if links.startswith("{"):
-            return expand_links(text, entity_links(msgspec.json.decode(links)))
+            return msgspec.json.decode(links, type=Entities).expand(text)
         if links.startswith("[{"):  # snscrape calls the two `tcourl` and `url`.
             entities = msgspec.json.decode(links)
             pairs = ((e["tcourl"], e["url"]) if "tcourl" in e else (e["url"], e["expanded_url"]) for e in entities)
-            return expand_links(text, pairs)
+            return expand_links(text, dict(pairs))
         short, long = SHORT_LINK.findall(short_links or text), _LINK.findall(links)
         if len(long) > len(short):  # Several pictures share one link.
             long = list(dict.fromkeys(long))
         if len(long) <= len(short):  # Pictures come last, and are not always listed.
-            return expand_links(text, zip(short, long, strict=False))
+            return expand_links(text, dict(zip(short, long, strict=False)))
     return text

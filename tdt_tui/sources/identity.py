@@ -23,17 +23,20 @@ class Identities:
         self._recent: dict[str, Post] = {}
         self._older: dict[str, Post] = {}
         self._recent_since: datetime | None = None
-        self._deleted: dict[str, datetime] = {}
+        self._deleted: list[dict[str, datetime]] = [{}]
         self._serial = count(1)
 
     def distinct(self, posts: Sequence[Post], deletions: Sequence[Deletion]) -> Sequence[Post]:
         """The posts, less repeats and those that come after notice of their own deletion."""
-        if len(self._deleted) > _REMEMBERED * 2:
-            self._deleted = dict(list(self._deleted.items())[-_REMEMBERED:])
-        gone = {post.id for post in posts if post.id in self._deleted} if self._deleted else set()
-        self._deleted.update((notice.post_id, notice.time) for notice in deletions)
-        if gone or deletions:
-            posts = [p for p in posts if p.id not in gone and self._deleted.get(p.id, p.created_at) >= p.created_at]
+        for notices in self._deleted:
+            if notices and not notices.keys().isdisjoint(map(_id_of, posts)):
+                posts = [post for post in posts if post.id not in notices]
+        if deletions:
+            notices = {post_id: time for time, post_id in deletions if post_id}
+            posts = [post for post in posts if post.id not in notices or notices[post.id] >= post.created_at]
+            if len(self._deleted[-1]) >= _REMEMBERED:
+                self._deleted = [self._deleted[-1], {}]
+            self._deleted[-1] |= notices
         if not posts:
             return posts
         self._forget(posts[0].created_at)

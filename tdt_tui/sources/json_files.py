@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from itertools import chain
 from typing import Annotated, Any
 
@@ -16,7 +17,7 @@ from tdt_tui.sources.json_documents import split_documents
 from tdt_tui.sources.problems import NOT_JSON, TOO_DEEP, FileLog
 from tdt_tui.sources.records import items_in, load_json
 from tdt_tui.sources.times import EPOCH, YEARS
-from tdt_tui.sources.twitter import V1Fields
+from tdt_tui.sources.twitter import V1Record
 from tdt_tui.sources.values import MOST_FOLLOWERS, Record, unescape
 
 # The second half allows for a few lines of something else, such as the end of a record that was cut.
@@ -34,8 +35,32 @@ class _PlainPost(Post, frozen=True, forbid_unknown_fields=True):
 
 
 _PLAIN: msgspec.json.Decoder[Any] = msgspec.json.Decoder(_PlainPost)
-_V1 = msgspec.json.Decoder(V1Fields)
+_V1 = msgspec.json.Decoder(V1Record, strict=False)
 _UNREADABLE = (ValueError, RecursionError)
+
+
+def _plain_lines(lines: bytes, now: datetime) -> Batch:
+    posts: list[Post] = _PLAIN.decode_lines(lines)
+    for post in posts:
+        if "&" in post.text:
+            force_setattr(post, "text", unescape(post.text))
+        if post.created_at.year not in YEARS:
+            raise ValueError("not a time")
+    return Batch(posts)
+
+
+def _v1_lines(lines: bytes, now: datetime) -> Batch:
+    posts, deletions = [], []
+    for record in _V1.decode_lines(lines):
+        if not (record.delete or (record.id_str and record.user)):
+            raise ValueError("not API v1.1")
+        item = record.item(now)
+        if isinstance(item, Post):
+            now = item.created_at
+            posts.append(item)
+        else:
+            deletions.append(item)
+    return Batch(posts, deletions)
 
 
 class JsonReader:
@@ -46,18 +71,18 @@ class JsonReader:
         self._log = log
         self._decode_text = TextDecoder(log)
         self._maker = PostMaker(settings, log)
-        self._columns_named = any(getattr(settings, key) for key in settings.__struct_fields__ if "column" in key)
+        columns_named = any(getattr(settings, key) for key in settings.__struct_fields__ if "column" in key)
+        self._quick_decoders = [] if columns_named else [_plain_lines, _v1_lines]
         self._now = EPOCH
-        self._expect_v1 = False
         self._event = ""
 
     def read(self, head: bytes, blocks: Blocks) -> Iterator[Batch]:
         if _ONE_RECORD_A_LINE.match(head):
             for number, lines in whole_lines(blocks, self._log):
-                if posts := self._plain_posts(lines):
-                    self._log.posts += len(posts)
-                    self._now = posts[-1].created_at
-                    yield Batch(posts)
+                if batch := self._quick(lines):
+                    self._log.posts += len(batch.posts)
+                    self._log.notices += len(batch.deletions)
+                    yield batch
                 else:
                     yield from self._batches(enumerate(lines.splitlines(), number))
         else:
@@ -65,20 +90,16 @@ class JsonReader:
                 yield from self._batches(records)
         self._maker.finish()
 
-    def _plain_posts(self, lines: bytes) -> list[Post]:
-        """The posts in these lines if every one is a sound plain post, or else none."""
-        if self._columns_named:
-            return []
-        try:
-            posts: list[Post] = _PLAIN.decode_lines(lines)
-        except _UNREADABLE:
-            return []
-        for post in posts:
-            if "&" in post.text:
-                force_setattr(post, "text", unescape(post.text))
-            if post.created_at.year not in YEARS:
-                return []
-        return posts
+    def _quick(self, lines: bytes) -> Batch | None:
+        """Decode many lines in one call, if all are sound and of one of the two formats that come in bulk."""
+        for decode in self._quick_decoders:
+            try:
+                batch = decode(lines, self._now)
+            except _UNREADABLE:
+                continue
+            self._now = batch.posts[-1].created_at if batch.posts else self._now
+            return batch
+        return None
 
     def _batches(self, records: Iterable[tuple[int, bytes]]) -> Iterator[Batch]:
         posts: list[Post] = []
@@ -114,9 +135,9 @@ class JsonReader:
         text = text.strip(b" \t\r\n,\0").removeprefix(b"\xef\xbb\xbf")
         if not text or text.startswith(_NO_RECORD):
             return []
+        if batch := self._quick(text):
+            return [*batch.posts, *batch.deletions]
         try:
-            if not self._expect_v1 and (posts := self._plain_posts(text)):
-                return posts
             record = self._record(text)
         except RecursionError:
             return [ValueError(TOO_DEEP)]
@@ -125,14 +146,6 @@ class JsonReader:
         return list(items_in(record, self._now))
 
     def _record(self, text: bytes) -> Any:
-        if self._expect_v1:
-            try:
-                tweet = _V1.decode(text)
-            except ValueError:
-                pass
-            else:
-                if "delete" in tweet or ("id_str" in tweet and "entities" in tweet):
-                    return tweet
         line = self._decode_text(text)
         # Server-sent events, as curl saves a Mastodon stream.
         if line.startswith("event:"):
@@ -140,6 +153,4 @@ class JsonReader:
             return {}
         if line.startswith("data:"):
             return {"event": self._event, "payload": line.removeprefix("data:")}
-        record = load_json(line)
-        self._expect_v1 = isinstance(record, dict) and ("id_str" in record or "delete" in record)
-        return record
+        return load_json(line)

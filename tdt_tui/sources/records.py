@@ -10,7 +10,6 @@ import msgspec
 from tdt_tui.posts import Deletion, Post
 from tdt_tui.sources import bluesky, mastodon, twitter
 from tdt_tui.sources.problems import TOO_DEEP
-from tdt_tui.sources.times import parse_time
 from tdt_tui.sources.values import Record, as_id, as_text
 
 PAGE_KEYS = ("statuses", "tweets", "posts", "results", "items", "records", "data")
@@ -60,23 +59,19 @@ def items_in(record: Any, now: datetime) -> Iterator[Post | Deletion | Record | 
 
 def _items_in_object(record: Record, now: datetime) -> Iterator[Post | Deletion | Record | ValueError]:
     has_text = isinstance(record.get("full_text") or record.get("text"), str)
-    if has_text and "id_str" in record and (isinstance(record.get("user"), dict) or "entities" in record):
-        yield _labelled(twitter.v1_post(record), record)
+    is_tweet = has_text and "id_str" in record and (isinstance(record.get("user"), dict) or "entities" in record)
+    if is_tweet or isinstance(record.get("delete"), dict):
+        yield twitter.v1_item(record, now)
     elif has_text and "id" in record and _is_v2(record):
         yield _labelled(twitter.v2_post(record), record)
     elif "content" in record and isinstance(record.get("account"), dict):
         yield _labelled(mastodon.status_post(record), record)
     elif has_text or any(isinstance(record.get(key), str) for key in _OTHER_TEXT_KEYS):
         yield record
-    elif "delete" in record:
-        notice = record["delete"]
-        time = parse_time(as_text(notice["timestamp_ms"])) if "timestamp_ms" in notice else now
-        if status := notice.get("status"):
-            yield Deletion(time, as_id(status.get("id_str") or status["id"]))
     elif "time_us" in record or record.get("$type") in ("message", "error"):
         yield from bluesky.jetstream_items(record)
     elif "legacy" in record:
-        yield twitter.web_post(record)
+        yield twitter.v1_item(twitter.web_as_v1(record), now)
     elif record.get("event") == "delete":
         yield Deletion(now, as_id(record["payload"]))
     elif record.get("event") == "update":

@@ -183,9 +183,8 @@ def parquet_cells(file: IO[bytes], settings: InputSettings, log: FileLog) -> Ite
             zone = "Z" if column.type.tz else ""
             stamps = column.cast(pa.timestamp(column.type.unit)).cast(pa.string()).to_pylist()
             return [stamp + zone if stamp else "" for stamp in stamps]
-        if pa.types.is_binary(column.type):
-            column = column.cast(pa.string())
-        return as_cells(column.to_pylist())
+        values: list[Any] = (column.cast(pa.string()) if pa.types.is_binary(column.type) else column).to_pylist()
+        return values if pa.types.is_string(column.type) and not column.null_count else as_cells(values)
 
     log.unit = "row"
     source = parquet.ParquetFile(file, buffer_size=BLOCK_BYTES, pre_buffer=False)

@@ -78,6 +78,9 @@ def _parse(text: str, order: str, zone_given: bool) -> datetime:
     """Rewrite the usual spellings as ISO 8601, and leave the rest to dateutil, which is fifty times slower."""
     if not 0 < len(text) <= _LONGEST:
         raise ValueError
+    if parts := _TWITTER_TIME.fullmatch(text):
+        month = _MONTHS.index(parts[1].lower()) // 4 + 1
+        return datetime.fromisoformat(f"{parts[5]}-{month:02}-{parts[2]}T{parts[3]}{parts[4]}")
     if _NUMBER.fullmatch(text):
         if time := _from_number(float(text.replace(",", "."))):
             return time
@@ -87,10 +90,9 @@ def _parse(text: str, order: str, zone_given: bool) -> datetime:
     if text[4:5] == "-" and "." not in text[:17]:
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    text = _KNOWN_ZONE.sub(lambda zone: zone[2] or f"{_ZONE_HOURS[zone[1]]:+03}00", text)
-    if parts := _TWITTER_TIME.fullmatch(text):
-        text = f"{parts[5]}-{_MONTHS.index(parts[1].lower()) // 4 + 1:02}-{parts[2]}T{parts[3]}{parts[4]}"
-    elif order and (date := _NUMERIC_DATE.match(text)):
+    if _KNOWN_ZONE.search(text):
+        return _parse(_KNOWN_ZONE.sub(lambda zone: zone[2] or f"{_ZONE_HOURS[zone[1]]:+03}00", text), order, zone_given)
+    if order and (date := _NUMERIC_DATE.match(text)):
         text = f"{_iso_date(date, order)} {date['before'] or ''}{text[date.end() :]}".strip()
     if parts := _YEAR_FIRST.fullmatch(text):
         *numbers, half = parts.groups("0")

@@ -1,96 +1,121 @@
 """Tweets as Twitter's APIs, its archive and its web pages give them."""
 
-from collections.abc import Iterator
-from typing import Any, TypedDict
+from datetime import UTC, datetime
+from typing import Annotated
 
-from tdt_tui.posts import Post
+import msgspec
+
+from tdt_tui.posts import Deletion, Post
 from tdt_tui.sources.times import tweet_time
-from tdt_tui.sources.values import Record, as_count, as_id, as_text, expand_links, retweet_text, unescape
+from tdt_tui.sources.values import (
+    Record,
+    as_count,
+    as_id,
+    as_text,
+    expand_links,
+    retweet_text,
+    unescape,
+)
 
 _NOTHING: Record = {}
+_Milliseconds = Annotated[int, msgspec.Meta(gt=10**12, lt=7 * 10**12)]
 
 
-class _Link(TypedDict, total=False):
-    url: Any
-    expanded_url: Any
+class _Link(msgspec.Struct, gc=False):
+    url: str = ""
+    expanded_url: str | None = None
 
 
-class _Entities(TypedDict, total=False):
-    urls: list[_Link] | None
-    media: list[_Link] | None
+class Entities(msgspec.Struct, gc=False):
+    urls: tuple[_Link, ...] | None = None
+    media: tuple[_Link, ...] | None = None
+
+    def expand(self, text: str) -> str:
+        if "://t.co/" not in text:
+            return text
+        return expand_links(text, {link.url: link.expanded_url for link in (self.urls or ()) + (self.media or ())})
 
 
-class _User(TypedDict, total=False):
-    screen_name: Any
-    followers_count: Any
+class _Body(msgspec.Struct, gc=False):
+    text: str | None = None
+    full_text: str | None = None
+    entities: Entities | None = None
+
+    def whole_text(self) -> str:
+        text = self.full_text or self.text
+        if text is None:
+            raise ValueError("no text")
+        return self.entities.expand(unescape(text)) if self.entities else unescape(text)
 
 
-class _Body(TypedDict, total=False):
-    text: Any
-    full_text: Any
-    entities: _Entities | None
+class _User(msgspec.Struct, gc=False):
+    screen_name: str = ""
+    followers_count: int | None = None
 
 
-class _Original(_Body, total=False):
-    id_str: Any
-    user: _User | None
-    extended_tweet: _Body | None
+class _Original(_Body):
+    id_str: str | int = ""
+    user: _User | None = None
+    extended_tweet: _Body | None = None
 
 
-class V1Fields(_Original, total=False):
-    """All that `v1_post` reads. Decoding into this steps over the other nine tenths of a tweet."""
-
-    created_at: Any
-    timestamp_ms: Any
-    lang: Any
-    retweeted_status: _Original | None
-    in_reply_to_status_id_str: Any
-    quoted_status_id_str: Any
-    label: Any
-    delete: Any
+class _Status(msgspec.Struct, gc=False):
+    id_str: str = ""
+    id: int | str = ""
 
 
-def v1_post(tweet: Record) -> Post:
-    """API v1.1, and the account archive."""
-    user = tweet.get("user") or _NOTHING
-    text = _whole_text(tweet.get("extended_tweet") or tweet)
-    original = tweet.get("retweeted_status") or _NOTHING
-    if original:
-        name = (original.get("user") or _NOTHING).get("screen_name") or ""
-        text = retweet_text(text, name, _whole_text(original.get("extended_tweet") or original))
-    post_id = as_id(tweet["id_str"])
-    return Post(
-        created_at=tweet_time(as_text(tweet.get("timestamp_ms") or tweet.get("created_at")), post_id),
-        text=text,
-        id=post_id,
-        author=as_text(user.get("screen_name")),
-        followers=as_count(user.get("followers_count", 0)),
-        lang=as_text(tweet.get("lang")),
-        retweet_of=as_id(original["id_str"]) if original else "",
-        reply_to=as_text(tweet.get("in_reply_to_status_id_str")),
-        quote_of="" if original else as_text(tweet.get("quoted_status_id_str")),
-    )
+class _Notice(msgspec.Struct, gc=False):
+    status: _Status | None = None
+    timestamp_ms: _Milliseconds | None = None
 
 
-def _whole_text(body: Record) -> str:
-    text = body.get("full_text") or body["text"]
-    if not isinstance(text, str):
-        raise ValueError("the text is not a string")
-    return expand_links(unescape(text), entity_links(body.get("entities") or _NOTHING))
+class V1Record(_Original):
+    """A tweet or delete notice of API v1.1, or an archive's tweet. Decoding steps over the other nine tenths."""
+
+    created_at: str | int = ""
+    timestamp_ms: _Milliseconds | None = None
+    lang: str | None = None
+    retweeted_status: _Original | None = None
+    in_reply_to_status_id_str: str | int | float | None = None
+    quoted_status_id_str: str | int | float | None = None
+    label: str | int | None = None
+    delete: _Notice | None = None
+
+    def item(self, now: datetime) -> Post | Deletion:
+        if notice := self.delete:
+            time = datetime.fromtimestamp(notice.timestamp_ms / 1000, UTC) if notice.timestamp_ms else now
+            return Deletion(time, notice.status.id_str or str(notice.status.id) if notice.status else "")
+        post_id, user, original = str(self.id_str), self.user or _NOBODY, self.retweeted_status
+        if original:
+            whole = (original.extended_tweet or original).whole_text()
+            text = retweet_text(self.full_text or self.text or "", (original.user or _NOBODY).screen_name, whole)
+        else:
+            text = (self.extended_tweet or self).whole_text()
+        return Post(
+            created_at=datetime.fromtimestamp(self.timestamp_ms / 1000, UTC)
+            if self.timestamp_ms
+            else tweet_time(str(self.created_at), post_id),
+            text=text,
+            id=post_id,
+            author=user.screen_name,
+            followers=as_count(user.followers_count or 0),
+            lang=self.lang or "",
+            retweet_of=str(original.id_str) if original else "",
+            reply_to=as_id(self.in_reply_to_status_id_str) if self.in_reply_to_status_id_str else "",
+            quote_of=as_id(self.quoted_status_id_str) if self.quoted_status_id_str and not original else "",
+            label=None if self.label is None else str(self.label),
+        )
 
 
-def entity_links(entities: Record) -> Iterator[tuple[str, str | None]]:
-    for kind in ("urls", "media"):
-        for link in entities.get(kind) or ():
-            yield link.get("url"), link.get("expanded_url")
+_NOBODY = _User()
 
 
-def web_post(result: Record) -> Post:
+def v1_item(record: Record, now: datetime) -> Post | Deletion:
+    return msgspec.convert(record, V1Record, strict=False).item(now)
+
+
+def web_as_v1(result: Record) -> Record:
     """A GraphQL result from the web site, as Zeeschuimer captures it."""
-    return v1_post(_web_as_v1(result))
-
-
-def _web_as_v1(result: Record) -> Record:
     result = result.get("tweet", result)
     tweet = {"id_str": result.get("rest_id"), **result["legacy"]}
     user = _nested(result, "core", "user_results", "result")
@@ -98,7 +123,7 @@ def _web_as_v1(result: Record) -> Record:
     if note := _nested(result, "note_tweet", "note_tweet_results", "result"):
         tweet["extended_tweet"] = {"text": note["text"], "entities": note.get("entity_set")}
     if original := _nested(tweet, "retweeted_status_result", "result"):
-        tweet["retweeted_status"] = _web_as_v1(original)
+        tweet["retweeted_status"] = web_as_v1(original)
     return tweet
 
 
@@ -155,4 +180,4 @@ def v2_post(tweet: Record) -> Post:
 
 
 def _v2_text(tweet: Record) -> str:
-    return _whole_text(tweet.get("note_tweet") or tweet.get("note_post") or tweet)
+    return msgspec.convert(tweet.get("note_tweet") or tweet.get("note_post") or tweet, _Body).whole_text()

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from html.entities import html5
 from typing import Any, TypeAlias
 
@@ -38,11 +38,8 @@ def escape(text: str) -> str:
     return _ENTITY.sub(r"&amp;\1", text)
 
 
-def expand_links(text: str, pairs: Iterable[tuple[str, str | None]]) -> str:
-    """Replace t.co links, given pairs of short and long."""
-    if "://t.co/" not in text:
-        return text
-    longer = dict(pairs)
+def expand_links(text: str, longer: Mapping[str, str | None]) -> str:
+    """Replace t.co links, given the address behind each."""
     return SHORT_LINK.sub(lambda link: longer.get(link[0]) or link[0], text)
 
 
