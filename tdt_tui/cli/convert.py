@@ -1,5 +1,6 @@
 """`tdt convert`: any recording as plain posts on standard output."""
 
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -9,7 +10,11 @@ from msgspec.structs import replace
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
 from tdt_tui.config import DEFAULT_FILE, Config, load_config
+from tdt_tui.errors import OutputError
 from tdt_tui.outputs.safe_text import safe_text
+
+# JSON leaves these as they are, and a terminal would obey them.
+_RAW_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,8 +31,19 @@ def run(args: Namespace) -> int:
     for batch in recording:
         # Reading unescapes once, so text that spells an entity must be escaped to come back the same.
         posts = [replace(post, text=escape(post.text)) if "&" in post.text else post for post in batch.posts]
-        sys.stdout.buffer.write(encoder.encode_lines(posts))
-        sys.stdout.buffer.flush()
+        _write(encoder.encode_lines(posts))
     for problem in recording.problems():
         print(f"tdt: {safe_text(problem)}", file=sys.stderr)
     return 0
+
+
+def _write(lines: bytes) -> None:
+    if sys.stdout.isatty():
+        lines = _RAW_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", lines.decode()).encode()
+    try:
+        sys.stdout.buffer.write(lines)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise OutputError(f"standard output: {error.strerror}") from None

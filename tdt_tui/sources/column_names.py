@@ -14,6 +14,7 @@ _NAMES = {
     "time": "created_at tweet_created_at tweet_created created_utc created_time created date_time timestamp_ms"
     " timestamp tweet_timestamp tweet_time tweet_at tweet_date post_date posted_at published_at publish_date"
     " date datum fecha time",
+    "clock": "time uhrzeit heure hora",
     "id": "id_str tweet_id status_id post_id id uri",
     "author": "author.username user.screen_name user.username author.handle screen_name username from_user handle"
     " author user autor auteur name author_id user_id",
@@ -64,8 +65,7 @@ def find_columns(header: Sequence[str], settings: InputSettings) -> Columns:
                     columns[other] = [position for position in columns[other] if position not in columns[role]]
     # Later columns only fill gaps in the first, which for times would mix days, clocks and zones.
     columns["time"] = columns["time"][:1]
-    if "time" in positions and columns["time"] != [positions["time"]]:
-        columns["clock"] = [positions["time"]]
+    columns["clock"] = [position for position in columns["clock"] if position not in columns["time"]][:1]
     return {role: found for role, found in columns.items() if found}
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import repeat
 from typing import Any, NamedTuple
 
@@ -133,9 +133,11 @@ class PostMaker:
         self._dates.check()
 
     def _iso_times(self, cells: Cells) -> list[datetime] | None:
-        """The usual case at once: every time is ISO 8601 with a zone."""
+        """The usual case at once: every time is ISO 8601, in UTC or with an offset."""
         with suppress(msgspec.ValidationError, TypeError):
             times = msgspec.convert(cells.roles.get("time"), list[datetime])
+            if not times[0].tzinfo and self._zone is UTC:
+                times = msgspec.convert([f"{time}Z" for time in cells.roles["time"]], list[datetime])
             if times[0].tzinfo and min(times).year in YEARS and max(times).year in YEARS:
                 return times
         return None
@@ -190,7 +192,10 @@ class PostMaker:
 
 
 def _joined(day: str, clock: str) -> str:
-    return f"{day} {clock}" if len(day) <= 12 and ":" not in day and ":" in clock and not day.isdigit() else day
+    """One time from a date column and a time column, either of which may hold it all."""
+    if ":" in day or ":" not in clock or day.replace(".", "", 1).isdigit():
+        return day
+    return f"{day} {clock}" if clock.strip().index(":") <= 2 else clock
 
 
 def _as_author(cell: str) -> str:

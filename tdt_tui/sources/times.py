@@ -30,7 +30,7 @@ _NUMERIC_DATE = re.compile(
     r"(?P<before>[A-Za-z]+,? |\d\d?:[\d:]+(?: ?[AP]M)?,? )?"
     r"(?P<date>(?P<first>\d\d?)(?P<mark>[./-]) ?(?P<second>\d\d?)(?P=mark) ?(?P<third>\d{4}|\d\d))\b"
 )
-_YEAR_FIRST = re.compile(r"(\d{4})[./-](\d\d?)[./-](\d\d?)[ ,T]+(\d\d?)[:.](\d\d)(?:[:.](\d\d))? ?(?:([AP])M)?")
+_CLOCK_LAST = re.compile(r"([^:]{5,}?\d)[ ,T·]+(\d\d?)[:.](\d\d)(?:[:.](\d\d))? ?(?:([AP])M)? ?([+-]\d{4})?")
 _ORDER_IS_PLAIN = re.compile(rf"^\d{{4}}\b|{_MONTHS}", re.IGNORECASE)
 _LONGEST = 80
 
@@ -92,12 +92,12 @@ def _parse(text: str, order: str, zone_given: bool) -> datetime:
             return datetime.fromisoformat(text)
     if _KNOWN_ZONE.search(text):
         return _parse(_KNOWN_ZONE.sub(lambda zone: zone[2] or f"{_ZONE_HOURS[zone[1]]:+03}00", text), order, zone_given)
+    if parts := _CLOCK_LAST.fullmatch(text):
+        day, hour, minute, second, half, offset = parts.groups("")
+        hours = int(hour) % 12 + 12 * (half == "P") if half else int(hour)
+        return datetime.fromisoformat(f"{_day(day, order)}T{hours:02}:{minute}:{second or '00'}{offset}")
     if order and (date := _NUMERIC_DATE.match(text)):
         text = f"{_iso_date(date, order)} {date['before'] or ''}{text[date.end() :]}".strip()
-    if parts := _YEAR_FIRST.fullmatch(text):
-        *numbers, half = parts.groups("0")
-        year, month, day, hour, minute, second = map(int, numbers)
-        return datetime(year, month, day, hour if half == "0" else hour % 12 + 12 * (half == "P"), minute, second)
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     return _parse_words(text, zone_given)
@@ -113,6 +113,11 @@ def _from_number(number: float) -> datetime | None:
 
 
 @lru_cache(maxsize=1024)
+def _day(text: str, order: str) -> str:
+    """Many rows share a day, so however it is spelt it is read only once."""
+    return _parse(text, order, False).date().isoformat()
+
+
 def _parse_words(text: str, zone_given: bool) -> datetime:
     from dateutil import parser
 

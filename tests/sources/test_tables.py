@@ -207,3 +207,8 @@ def test_ruined_ids_lose_no_post_and_still_mark_repeats(read, ruined):
     reading = read("id;date;text\n" + "".join(f"{ruined};2021-03-14;{text}\n" for text in "abab"))
     assert reading.texts == ["a", "b"]
     assert len(set(reading.ids)) == 2
+
+
+@pytest.mark.parametrize("row", ["14 March 2021,12:00", "2021-03-14,2021-03-14 12:00", "2021-03-14 12:00,13:00"])
+def test_date_and_time_columns_are_joined(read, row):
+    assert read(f"Date,Time,Text\n{row},x\n").posts[0].created_at == datetime(2021, 3, 14, 12, tzinfo=UTC)
