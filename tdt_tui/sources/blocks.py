@@ -56,10 +56,10 @@ def whole_lines(blocks: Blocks, log: FileLog, also_after: bytes = b"\n") -> Iter
 def as_utf8(blocks: Blocks, encoding: str) -> Blocks:
     """Recode a stream whose encoding is given, or shown by its first bytes."""
     head, blocks = peek(blocks, lambda head: len(head) >= 4)
-    encoding = json.detect_encoding(head) if encoding == "auto" else encoding
-    if encoding == "utf-8":
+    if encoding == "auto" and (encoding := json.detect_encoding(head)) == "utf-8":
         return blocks
-    return (text.encode(errors="replace") for text in codecs.iterdecode(blocks, encoding, "replace"))
+    texts = codecs.iterdecode(blocks, encoding, "replace")
+    return (text.removeprefix("\ufeff").encode(errors="replace") for text in texts)
 
 
 class TextDecoder:

@@ -43,6 +43,8 @@ class FileReader:
             yield from self._unwrapped(blocks, path, log, layers)
         except OSError as error:
             raise InputError(f"{name}: {error.strerror or error}") from None
+        except UnicodeError as error:
+            raise InputError(f"{name}: not in the encoding {self._settings.encoding} ({error})") from None
         log.check()
 
     def _unwrapped(self, blocks: Blocks, path: Path | None, log: FileLog, layers: int) -> Iterator[Batch]:

@@ -212,3 +212,9 @@ def test_ruined_ids_lose_no_post_and_still_mark_repeats(read, ruined):
 @pytest.mark.parametrize("row", ["14 March 2021,12:00", "2021-03-14,2021-03-14 12:00", "2021-03-14 12:00,13:00"])
 def test_date_and_time_columns_are_joined(read, row):
     assert read(f"Date,Time,Text\n{row},x\n").posts[0].created_at == datetime(2021, 3, 14, 12, tzinfo=UTC)
+
+
+def test_a_given_encoding_is_obeyed_or_refused(read):
+    assert read(b"\xef\xbb\xbfdate,text\n2021-03-14,a\xffb\n", encoding="utf-8").texts == ["a\ufffdb"]
+    with pytest.raises(InputError, match="not in the encoding utf-16"):
+        read(table(), encoding="utf-16")
