@@ -57,7 +57,7 @@ class StreamSettings(Section, frozen=True):
 
 
 class TopicSettings(Section, frozen=True):
-    threshold: Share = 0.1
+    threshold: Share = 0.135
 
 
 class MajorSettings(Section, frozen=True):

@@ -1,6 +1,7 @@
-"""The decorator that turns a function of arrays into a cached numba kernel."""
+"""Compiled kernels and built tables, kept in the user's cache folder."""
 
 import hashlib
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -9,6 +10,8 @@ import numba
 import numpy as np
 import numpy.typing as npt
 import platformdirs
+from llvmlite import ir
+from numba.extending import intrinsic, register_jitable
 
 Floats: TypeAlias = npt.NDArray[np.floating[Any]]
 Ints: TypeAlias = npt.NDArray[np.integer[Any]]
@@ -19,24 +22,73 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 TINY = 1e-12  # Guards every division by a sum that may be zero.
 
+# Doing without numba's runtime spares an atomic reference count for every array at every call.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
-def _source_digest() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
+
+def _digest(*patterns: str) -> str:
+    sources = sorted(path for pattern in patterns for path in Path(__file__).parent.rglob(pattern))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
 # Numba notices a change only in a kernel's own file, not in the kernels that it calls.
-CACHE_FOLDER = platformdirs.user_cache_path("tdt") / _source_digest()
+ENGINE_VERSION = _digest("*.py")
+_KERNELS = platformdirs.user_cache_path("tdt") / f"kernels-{ENGINE_VERSION}"
+_TABLES = platformdirs.user_cache_path("tdt") / f"tables-{_digest('hashing.py', 'alphabet.py', 'lexicon.py')}"
+
+
+def is_first_run() -> bool:
+    """Whether the kernels have yet to be compiled, which takes some seconds."""
+    return not any(_KERNELS.glob("*/ingest.*.nbc"))
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call. A kernel releases the GIL, and cannot allocate or return arrays.
-
-    Doing without numba's runtime spares an atomic reference count for every array at every call.
-    """
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(CACHE_FOLDER)
+    """Compile on first call. A kernel releases the GIL, and can neither allocate arrays nor return them."""
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_KERNELS)
     try:
-        options = {"nogil": True, "cache": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def step(function: Function) -> Function:
+    """A part of a kernel. Python cannot call it, which makes it quicker to compile and to import."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def shared(function: Function) -> Function:
+    """A small formula that both kernels and plain Python call."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, table: Any, index: Any) -> Any:
+    """`prefetch(table, index)` starts loading a row that will be wanted soon, so that waits for memory overlap."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        rows = context.make_array(signature.args[0])(context, builder, arguments[0])
+        byte, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        offset = builder.mul(arguments[1], builder.extract_value(rows.strides, 0))
+        call = builder.module.declare_intrinsic(
+            "llvm.prefetch", [byte], ir.FunctionType(ir.VoidType(), [byte, word, word, word])
+        )
+        builder.call(call, [builder.gep(builder.bitcast(rows.data, byte), [offset]), word(0), word(3), word(1)])
+
+    return numba.void(table, numba.int64), generate
+
+
+def cached_array(name: str, build: Callable[[], Table]) -> Table:
+    """Map a read-only table from the cache, building it on first use."""
+    path = _TABLES / f"{name}.npy"
+    if not path.exists():
+        table = build()
+        try:
+            _TABLES.mkdir(parents=True, exist_ok=True)
+            # Renamed into place, so that another process never maps half a file.
+            with tempfile.NamedTemporaryFile(dir=_TABLES, delete=False) as partial:
+                np.save(partial, table)
+            Path(partial.name).replace(path)
+        except OSError:
+            table.setflags(write=False)
+            return table
+    return np.asarray(np.load(path, mmap_mode="r"))

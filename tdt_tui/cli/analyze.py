@@ -1,0 +1,54 @@
+"""`tdt analyze`: the engine without the dashboard."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack, closing
+
+from tdt_tui.cli.inputs import add_input_arguments, open_recording
+from tdt_tui.cli.options import add_engine_options, read_config
+from tdt_tui.cli.progress import watched
+from tdt_tui.outputs.files import OutputFile, refuse_overwriting
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input_arguments(parser)
+    group = parser.add_argument_group("output (JSON lines; - for standard output)")
+    group.add_argument("--assignments", metavar="FILE", help="each post's topic and theme, written at the end")
+    group.add_argument("--alerts", metavar="FILE", help="alerts, written as they are raised")
+    add_engine_options(parser)
+
+
+def run(args: Namespace) -> int:
+    config = read_config(args)
+    recording = open_recording(args, config)
+    outputs = [path for path in (args.assignments, args.alerts) if path]
+    refuse_overwriting(outputs, args.paths)
+
+    from tdt_tui.engine.engine import Engine
+    from tdt_tui.engine.merges import Merges
+    from tdt_tui.outputs.records import Assignments, alert_lines
+    from tdt_tui.outputs.summary import TOPICS_SHOWN, Summary
+
+    engine, merges, summary = Engine(config), Merges(), Summary()
+    with ExitStack() as stack:
+        alerts_file = args.alerts and stack.enter_context(closing(OutputFile(args.alerts)))
+        assignments_file = args.assignments and stack.enter_context(closing(OutputFile(args.assignments)))
+        assignments = assignments_file and Assignments()
+        try:
+            for batch in watched(recording):
+                update = engine.feed(batch.posts)
+                engine.delete(deletion.post_id for deletion in batch.deletions)
+                merges.add(update.merges)
+                summary.add(batch.posts, update)
+                if assignments:
+                    assignments.add(batch.posts, update)
+                if alerts_file:
+                    alerts_file.write(alert_lines(update.alerts))
+        except KeyboardInterrupt:
+            if not (args.follow or "-" in args.paths):  # An endless stream has no other way to end.
+                raise
+        for lines in assignments.lines(merges) if assignments else ():
+            assignments_file.write(lines)
+    report = summary.lines(recording.name, engine.snapshot(TOPICS_SHOWN), merges)
+    print(*report, sep="\n", file=sys.stderr if "-" in outputs else sys.stdout)
+    return 0

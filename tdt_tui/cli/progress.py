@@ -1,0 +1,35 @@
+"""Tell the user how a headless run is going. Everything here goes to standard error."""
+
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from tdt_tui.outputs.safe_text import safe_text
+from tdt_tui.posts import Batch
+
+if TYPE_CHECKING:
+    from tdt_tui.sources.recording import Recording
+
+
+def watched(recording: "Recording") -> Iterator[Batch]:
+    """The recording's batches, with a progress bar on a terminal, and what was wrong with it at the end."""
+    yield from _with_bar(recording) if sys.stderr.isatty() else recording
+    for problem in recording.problems():
+        print(f"tdt: {safe_text(problem)}", file=sys.stderr)
+
+
+def _with_bar(recording: "Recording") -> Iterator[Batch]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+    from tdt_tui.engine.compiled import is_first_run
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task, posts = bar.add_task(f"Reading {safe_text(recording.name)}", total=None), 0
+        for batch in recording:
+            if not posts and is_first_run():
+                bar.update(task, description="Compiling the engine, on this first run only")
+            yield batch
+            posts += len(batch.posts)
+            bar.update(task, description=f"{posts:,} posts", total=batch.progress and 1, completed=batch.progress)

@@ -1,0 +1,1 @@
+"""Judging topics, and predicting which will become major."""

@@ -1,0 +1,185 @@
+"""The engine's interface: feed posts, receive alerts, read snapshots."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import islice
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from tdt_tui.config import Config
+from tdt_tui.engine import checkpoint
+from tdt_tui.engine.alerts.judge import EMERGING, Judge
+from tdt_tui.engine.alerts.predictor import load_model
+from tdt_tui.engine.clock import HISTORY, pace
+from tdt_tui.engine.compiled import Ints, Table
+from tdt_tui.engine.ingest import Rules, ingest
+from tdt_tui.engine.kept import KeptPosts
+from tdt_tui.engine.results import new_results
+from tdt_tui.engine.signals import new_gauge
+from tdt_tui.engine.snapshot import Alert, Scales, Snapshot, Theme, TopicDetail
+from tdt_tui.engine.state import new_state
+from tdt_tui.engine.text.reading import read_posts
+from tdt_tui.engine.text.vocabulary import Vector, Weighting
+from tdt_tui.engine.themes.tracker import ThemeTracker
+from tdt_tui.engine.topics.clusterer import Clustering, centre
+from tdt_tui.engine.topics.table import live_slots, slot_of
+from tdt_tui.engine.views import TopicViews, moment
+from tdt_tui.posts import Post
+
+_CHUNK_POSTS = 2048  # Small enough for a chunk's arrays to stay in the processor's cache.
+_KEPT_ALERTS = 500
+_KEPT_MERGES = 1 << 15
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """What some posts led to. In `topics` and `themes`, which have an id for each post, 0 means none."""
+
+    topics: Ints
+    themes: Ints
+    sizes: Ints  # Of each post's topic, just after it arrived.
+    merges: Ints  # Rows of (absorbed topic, survivor), in order.
+    alerts: tuple[Alert, ...]
+    judgements: Table  # Each prediction made, with its inputs, for training.
+
+
+class Engine:
+    """A function of the posts fed so far: how they are split into calls makes no difference. Not thread-safe."""
+
+    def __init__(self, config: Config | None = None) -> None:
+        self.config = config or Config()
+        self.on_themes: Callable[[datetime, tuple[Theme, ...]], None] | None = None  # Called at each theme update.
+        self._rules = Rules(
+            Weighting(),
+            Clustering(threshold=self.config.topics.threshold),
+            Judge(load_model(), self.config.alerts.probability),
+        )
+        self._state = new_state(self.config)
+        self._clock = self._state.clock[0]
+        self._gauge = new_gauge()
+        self._themes = ThemeTracker(self.config.themes, self._state)
+        self._kept = KeptPosts()
+        self._views = TopicViews(self._state, self._gauge, self._kept)
+        self._alerts: deque[Alert] = deque(maxlen=_KEPT_ALERTS)
+        self._merged_into: dict[int, int] = {}
+
+    def feed(self, posts: Sequence[Post]) -> Update:
+        """Take the next posts of the stream."""
+        chunks = [self._feed_chunk(posts[at : at + _CHUNK_POSTS]) for at in range(0, len(posts) or 1, _CHUNK_POSTS)]
+        if len(chunks) == 1:
+            return chunks[0]
+        return Update(
+            np.concatenate([chunk.topics for chunk in chunks]),
+            np.concatenate([chunk.themes for chunk in chunks]),
+            np.concatenate([chunk.sizes for chunk in chunks]),
+            np.concatenate([chunk.merges for chunk in chunks]),
+            tuple(alert for chunk in chunks for alert in chunk.alerts),
+            np.concatenate([chunk.judgements for chunk in chunks]),
+        )
+
+    def delete(self, post_ids: Iterable[str]) -> None:
+        """Stop showing posts that have been fed. Counts and past alerts stand."""
+        if deleted := set(post_ids) - {""}:
+            self._kept.delete(deleted)
+            self._views.forget_words()
+        if self._kept.is_untidy:
+            self._sweep()
+
+    def snapshot(self, topics: int = 50) -> Snapshot:
+        """The stream as it stands, with so many of the leading topics."""
+        clock = self._clock
+        live, leading = self._views.leading(topics)
+        windows = np.arange(max(clock["window"] - HISTORY + 1, 0), clock["window"] + 1)
+        return Snapshot(
+            time=moment(clock["now"]) if clock["posts"] else None,
+            posts=int(clock["posts"]),
+            pace=pace(clock),
+            scales=Scales(float(clock["window_length"]), int(clock["major_posts"]), float(clock["major_span"])),
+            volume=tuple(clock["volume"][windows % HISTORY].tolist()),
+            live_topics=live,
+            topics=leading,
+            themes=self._themes.describe(self._kept),
+            alerts=tuple(map(self._followed, self._alerts)),
+        )
+
+    def inspect(self, topic: int) -> TopicDetail | None:
+        """The topic, or the one that it has merged into; None once it has ended."""
+        topic, topics = self._survivor(topic), self._state.topics
+        slot = slot_of(topic)
+        if topics.heads[slot]["id"] != topic or slot not in live_slots(topics, self._clock["now"]):
+            return None
+        return self._views.detail(slot, self._themes.mixture(centre(topics, slot)))
+
+    def save(self, path: Path | str) -> None:
+        """Write a checkpoint, which only this version of tdt can restore."""
+        self._sweep()
+        record = checkpoint.Record(self.config, self._kept.by_serial, list(self._alerts), self._merged_into)
+        checkpoint.write(Path(path), record, self._arrays())
+
+    @classmethod
+    def restore(cls, path: Path | str) -> Self:
+        """An engine that carries on exactly as the saved one would have."""
+        record = checkpoint.read_record(Path(path))
+        engine = cls(record.config)
+        checkpoint.fill(Path(path), engine._arrays())
+        engine._kept.by_serial = record.posts
+        engine._alerts.extend(record.alerts)
+        engine._merged_into = record.merged_into
+        return engine
+
+    def _feed_chunk(self, posts: Sequence[Post]) -> Update:
+        reading, results = read_posts(posts), new_results(len(posts))
+        progress, vectors = results.progress[0], Vector(results.terms, results.weights)
+        first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
+        self._kept.add(first_serial, posts)
+        alerts, done = [], 0
+        while done < len(posts):
+            ingest(self._state, self._rules, self._gauge, reading, results, done + self._themes.posts_wanted)
+            start, done = done, int(progress["posts"])
+            self._themes.add(first_serial + start, results.starts[start : done + 1], vectors, themes[start:done])
+            if progress["alert"]:
+                alerts.append(self._raise("emerging" if progress["alert"] == EMERGING else "major", progress["slot"]))
+            elif progress["window_closed"]:
+                self._update_themes()
+        merges = results.merges[: progress["merges"]].copy()
+        self._remember(merges)
+        if self._kept.is_untidy:
+            self._sweep()
+        judgements = results.judgements[: progress["judgements"]].copy()
+        return Update(results.topics, themes, results.sizes, merges, tuple(alerts), judgements)
+
+    def _raise(self, kind: Literal["emerging", "major"], slot: int) -> Alert:
+        alert = self._views.alert(self._alerts[-1].number + 1 if self._alerts else 1, kind, int(slot))
+        self._alerts.append(alert)
+        return alert
+
+    def _update_themes(self) -> None:
+        self._themes.update()
+        if self.on_themes:
+            self.on_themes(moment(self._clock["now"]), self._themes.describe(self._kept))
+
+    def _remember(self, merges: Ints) -> None:
+        self._merged_into.update(merges.tolist())
+        if len(self._merged_into) > 2 * _KEPT_MERGES:
+            self._alerts = deque(map(self._followed, self._alerts), maxlen=_KEPT_ALERTS)
+            self._merged_into = dict(islice(self._merged_into.items(), _KEPT_MERGES, None))
+
+    def _survivor(self, topic: int) -> int:
+        while topic in self._merged_into:
+            topic = self._merged_into[topic]
+        return topic
+
+    def _followed(self, alert: Alert) -> Alert:
+        return replace(alert, topic=self._survivor(alert.topic)) if alert.topic in self._merged_into else alert
+
+    def _sweep(self) -> None:
+        self._kept.sweep(np.unique(np.concatenate([self._views.serials(), self._themes.serials()])).tolist())
+
+    def _arrays(self) -> dict[str, Table]:
+        return dict(
+            [*checkpoint.named_arrays(self._state, "stream"), *checkpoint.named_arrays(self._themes.state, "themes")]
+        )

@@ -1,0 +1,61 @@
+"""The hot loop: each post is weighed, given a topic and logged, and its topic is merged and judged when due."""
+
+from typing import NamedTuple
+
+from tdt_tui.engine.alerts.judge import NO_ALERT, Judge, forecast, review
+from tdt_tui.engine.compiled import kernel, step
+from tdt_tui.engine.placing import advance_clock, expect_post, merge_if_due, place_post
+from tdt_tui.engine.results import Results
+from tdt_tui.engine.signals import Gauge, measure
+from tdt_tui.engine.state import State
+from tdt_tui.engine.text.reading import Reading
+from tdt_tui.engine.text.vocabulary import Weighting
+from tdt_tui.engine.topics.clusterer import Clustering
+from tdt_tui.engine.topics.table import NO_SLOT
+
+
+class Rules(NamedTuple):
+    weighting: Weighting
+    clustering: Clustering
+    judge: Judge
+
+
+@kernel
+def ingest(state: State, rules: Rules, gauge: Gauge, reading: Reading, results: Results, pause_from: int) -> None:
+    """Carry on through a batch. Pause after a post that raises an alert and, from post `pause_from` on, before
+    a post that opens a window; `progress` tells which.
+    """
+    clock, progress = state.clock[0], results.progress[0]
+    progress.alert = NO_ALERT
+    while progress.posts < len(reading.posts) and progress.alert == NO_ALERT:
+        post = reading.posts[progress.posts]
+        if not progress.window_closed:
+            window = clock.window
+            advance_clock(state, post.time)
+            if clock.window != window and progress.posts >= pause_from:
+                progress.window_closed = True
+                return
+        progress.window_closed = False
+        expect_post(state, reading, progress.posts + 1)
+        slot = place_post(state, rules.weighting, rules.clustering, reading, post, results)
+        if slot != NO_SLOT:
+            progress.slot = slot = merge_if_due(state, rules.clustering, slot, results)
+            results.sizes[progress.posts] = state.topics.rows[slot].size
+            if not clock.far_ahead:  # An alert must not be dated before a post that it cites.
+                progress.alert = _judge_if_due(state, rules.judge, gauge, slot, results)
+        progress.posts += 1
+
+
+@step
+def _judge_if_due(state: State, judge: Judge, gauge: Gauge, slot: int, results: Results) -> int:
+    clock, topic, progress = state.clock[0], state.topics.rows[slot], results.progress[0]
+    if topic.size < topic.judge_at:
+        return NO_ALERT
+    measures = measure(state.log, clock, topic, gauge)
+    alert, is_open = review(clock, topic, measures)
+    if is_open:
+        judgement = results.judgements[progress.judgements]
+        judgement.topic = state.topics.heads[slot].id
+        progress.judgements += 1
+        alert = forecast(judge, clock, topic, measures, judgement)
+    return alert

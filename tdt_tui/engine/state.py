@@ -1,0 +1,23 @@
+"""Everything that the kernels know, as plain arrays."""
+
+from typing import NamedTuple
+
+from tdt_tui.config import Config
+from tdt_tui.engine.clock import new_clock
+from tdt_tui.engine.compiled import Table
+from tdt_tui.engine.postlog import new_log
+from tdt_tui.engine.text.vocabulary import Vocabulary, new_vocabulary
+from tdt_tui.engine.topics.table import Topics, new_topics
+from tdt_tui.engine.topics.traces import new_traces
+
+
+class State(NamedTuple):
+    clock: Table
+    vocabulary: Vocabulary
+    topics: Topics
+    traces: Table
+    log: Table
+
+
+def new_state(config: Config) -> State:
+    return State(new_clock(config), new_vocabulary(), new_topics(), new_traces(), new_log())

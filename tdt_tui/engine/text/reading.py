@@ -1,0 +1,134 @@
+"""Turn a batch of posts into columns. Nothing here depends on earlier posts."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+import numpy as np
+
+from tdt_tui.engine.compiled import Ints, Row, Table, kernel, step
+from tdt_tui.engine.hashing import NO_KEY, SEED, Key, Strings, bucket, extend, key_of, pack
+from tdt_tui.engine.text.alphabet import SILENT
+from tdt_tui.engine.text.lexicon import word_key
+from tdt_tui.engine.text.scanner import (
+    HASHTAG,
+    MENTION,
+    NAME,
+    NUMBER,
+    PICTURE,
+    WORD,
+    Reference,
+    Scratch,
+    body_start,
+    load_reference,
+    new_scratch,
+    scan,
+)
+from tdt_tui.errors import InputError
+from tdt_tui.posts import Post
+
+MOST_WORDS = 64  # Usable ones, in a post.
+STOP_WORD = 63  # The commonness from which a word is dropped.
+FAMILIES = 1 << 14
+
+POST = np.dtype(
+    [
+        ("time", "f8"),
+        ("id", "u8"),
+        ("author", "u8"),
+        ("original", "u8"),  # What it retweets.
+        ("parent", "u8"),  # What it quotes or replies to.
+        ("opening", "u8"),  # The start of its text, which a clipped retweet shares with its original.
+        ("first_word", "i4"),
+        ("end_word", "i4"),
+        ("followers", "u4"),
+        ("tags", "u2"),  # Hashtags and mentions.
+        ("is_retweet", "?"),
+    ],
+    align=True,
+)
+USABLE_WORD = np.dtype(
+    [
+        ("key", "u8"),
+        ("start", "i8"),
+        ("length", "i4"),
+        ("family", "u2"),  # Shared by words that begin alike, such as the many hashtags made from a search term.
+        ("kind", "u1"),
+        ("commonness", "u1"),
+    ]
+)
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_FIELDS = 5
+_OPENING_CHARACTERS = 90
+_FAMILY_LETTERS = 5
+_SYMBOL_COMMONNESS = 40  # Word lists say little of numbers and emoji.
+_MOST_FOLLOWERS = 2**32 - 1
+
+
+class Reading(NamedTuple):
+    posts: Table
+    words: Table
+    characters: Ints
+
+
+def read_posts(posts: Sequence[Post]) -> Reading:
+    rows = np.empty(len(posts), POST)
+    try:
+        rows["time"] = [(post.created_at - _EPOCH).total_seconds() for post in posts]
+    except TypeError:
+        raise InputError("a post's created_at must be a datetime with a time zone") from None
+    rows["followers"] = np.array([post.followers for post in posts], float).clip(0, _MOST_FOLLOWERS)
+    strings = pack([s for p in posts for s in (p.text, p.id, p.author, p.retweet_of, p.quote_of or p.reply_to)])
+    reading = Reading(rows, np.empty(len(posts) * MOST_WORDS, USABLE_WORD), strings.characters)
+    _read(load_reference(), strings, new_scratch(), reading)
+    return reading
+
+
+@kernel
+def _read(reference: Reference, strings: Strings, scratch: Scratch, reading: Reading) -> None:
+    text, words = strings.characters, 0
+    for index in range(len(reading.posts)):
+        post, starts = reading.posts[index], strings.starts[index * _FIELDS :]
+        body = body_start(reference.alphabet, text, starts[0], starts[1])
+        post.id = key_of(text, starts[1], starts[2])
+        post.author = word_key(reference.alphabet, text, starts[2], starts[3]) if starts[3] > starts[2] else NO_KEY
+        post.original = key_of(text, starts[3], starts[4])
+        post.parent = key_of(text, starts[4], starts[5])
+        post.opening = key_of(text, body, min(starts[1], body + _OPENING_CHARACTERS))
+        post.is_retweet = body > starts[0] or post.original != NO_KEY
+        count = scan(reference, text, body, starts[1], scratch)
+        post.first_word = words
+        words = _keep_usable(reference.alphabet, scratch.tokens[:count], post, reading)
+        post.end_word = words
+
+
+@step
+def _keep_usable(alphabet: Table, tokens: Table, post: Row, reading: Reading) -> int:
+    capitalised = plain = tags = 0
+    for token in tokens:
+        capitalised += token.kind == NAME
+        plain += token.kind == WORD
+        tags += token.kind == HASHTAG or token.kind == MENTION
+    post.tags = tags
+    end: int = post.first_word
+    for token in tokens:
+        if token.commonness >= STOP_WORD or end == post.first_word + MOST_WORDS:
+            continue
+        word = reading.words[end]
+        word.key, word.start, word.length = token.key, token.start, token.end - token.start
+        word.family = bucket(_family(alphabet, reading.characters, token.start, token.end), FAMILIES)
+        # In a headline or a shout, a capital does not mark a name.
+        word.kind = WORD if token.kind == NAME and capitalised > plain else token.kind
+        word.commonness = _SYMBOL_COMMONNESS if token.kind == NUMBER or token.kind == PICTURE else token.commonness
+        end += 1
+    return end
+
+
+@step
+def _family(alphabet: Table, text: Ints, start: int, end: int) -> Key:
+    first_letter = start + (alphabet[text[start]].kind < SILENT)
+    key = SEED
+    for position in range(first_letter, min(end, first_letter + _FAMILY_LETTERS)):
+        key = extend(key, alphabet[text[position]].folded)
+    return key

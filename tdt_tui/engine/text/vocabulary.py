@@ -1,0 +1,221 @@
+"""The stream's own terms: how often each is used, how it is spelt, and so what it weighs in a post."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdt_tui.engine.compiled import Floats, Ints, Row, Table, prefetch, step
+from tdt_tui.engine.hashing import NO_KEY, Key, bucket, key_of
+from tdt_tui.engine.text.reading import FAMILIES, STOP_WORD, Reading
+from tdt_tui.engine.text.scanner import HASHTAG, HASHTAG_PART, LINK, MENTION, NAME
+
+TERMS = 1 << 17  # A term is a number below this. The least used gives its number up to a new word.
+NO_TERM = -1
+_WAYS = 8  # Numbers that a given word may take.
+_SPELLING_LENGTH = 30
+_SPELT_FROM = 2.5  # Uses. Rarer words are never stored as text.
+_LARGEST_GAIN = 1e20
+
+# Counts fade without being touched: each post adds a larger gain than the one before.
+USAGE = np.dtype(
+    [
+        ("settled", "f4"),
+        ("recent", "f4"),
+        ("named", "f4"),  # The share of recent uses with a capital.
+        ("spelling_lead", "i4"),
+        ("spelling_key", "u8"),
+        ("last_place", "i8"),  # Among all the weighted terms so far.
+    ]
+)
+TOTALS = np.dtype([(name, "f8") for name in ("settled_gain", "recent_gain", "settled", "recent")] + [("places", "i8")])
+
+
+class Weighting(NamedTuple):
+    """How a word's weight is made. See docs/methods.md."""
+
+    settled_posts: float = 15_000.0
+    recent_posts: float = 300.0
+    prior_posts: float = 55.0
+    rarity_power: float = 0.5
+    idf_power: float = 0.03
+    novelty_discount: float = 0.3
+    burst_power: float = 0.25
+    search_term_share: float = 0.16
+    name_bonus: float = 0.1
+    crowding_power: float = 0.2
+    pivot: float = 1.0
+    by_kind: tuple[float, ...] = (1.0, 1.16, 1.22, 0.82, 0.5, 0.6, 0.5)
+
+
+class Vocabulary(NamedTuple):
+    keys: Ints
+    usage: Table
+    spellings: Ints
+    family_counts: Floats
+    family_places: Ints
+    totals: Table
+
+
+class Vector(NamedTuple):
+    """Distinct terms and their weights."""
+
+    terms: Ints
+    weights: Floats
+
+
+def new_vocabulary() -> Vocabulary:
+    totals = np.zeros(1, TOTALS)
+    totals["settled_gain"] = totals["recent_gain"] = totals["places"] = 1
+    return Vocabulary(
+        np.zeros(TERMS, Key),
+        np.zeros(TERMS, USAGE),
+        np.zeros((TERMS, _SPELLING_LENGTH), np.uint32),
+        np.zeros(FAMILIES, np.float32),
+        np.zeros(FAMILIES, np.int64),
+        totals,
+    )
+
+
+def spelling(vocabulary: Vocabulary, term: int) -> str:
+    """The term as people have mostly written it; empty if it is too rare to be kept."""
+    return str(vocabulary.spellings[term].tobytes(), "utf-32-le").rstrip("\0")
+
+
+@step
+def find_term(vocabulary: Vocabulary, key: Key) -> int:
+    first, term = _first_way(key), NO_TERM
+    for way in range(first, first + _WAYS):
+        term = way if vocabulary.keys[way] == key else term
+    return term
+
+
+@step
+def expect(vocabulary: Vocabulary, words: Table) -> None:
+    """Start fetching words that are about to be weighed."""
+    for word in words:
+        prefetch(vocabulary.keys, _first_way(word.key))
+
+
+@step
+def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row, out: Vector, reused: Ints) -> int:
+    """Learn from a post and write its vector to `out`. Return its number of terms.
+
+    `reused[i]` tells whether term i has just been taken from another word. The vector is a little short of unit
+    length, and far short if its words are few and weak, so that "lol" cannot match a topic as well as a name does.
+    """
+    totals = vocabulary.totals[0]
+    if not post.is_retweet:  # Retweets would make one post's words look like the whole stream's.
+        _count_post(vocabulary, rules)
+    crowding = max(post.tags, 1) ** -rules.crowding_power if post.tags > 1 else 1.0
+    count = 0
+    for word in reading.words[post.first_word : post.end_word]:
+        if word.kind == LINK:
+            continue
+        term = find_term(vocabulary, word.key)
+        is_new = term == NO_TERM
+        if is_new:
+            term = _admit(vocabulary, word.key)
+        usage = vocabulary.usage[term]
+        if usage.last_place < totals.places:
+            usage.last_place = totals.places + count
+            out.terms[count], out.weights[count], reused[count] = term, 0, is_new
+            count += 1
+            if is_new or not post.is_retweet:
+                _count_word(vocabulary, term, word, reading.characters)
+        weight = _weight(vocabulary, rules, usage, word)
+        if word.kind == HASHTAG or word.kind == HASHTAG_PART or word.kind == MENTION:
+            weight *= crowding
+        place = usage.last_place - totals.places
+        out.weights[place] = max(out.weights[place], weight)
+    totals.places += count
+    squares = rules.pivot
+    for place in range(count):
+        squares += out.weights[place] ** 2
+    for place in range(count):
+        out.weights[place] /= np.sqrt(squares)
+    return count
+
+
+@step
+def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> float:
+    totals = vocabulary.totals[0]
+    posts = totals.settled + rules.prior_posts * totals.settled_gain
+    share = usage.settled / posts
+    headroom = STOP_WORD - word.commonness
+    expected = usage.settled / max(totals.settled, 1.0) * totals.recent
+    burst = (usage.recent + totals.recent_gain) / (expected + totals.recent_gain)
+    log_weight = (
+        rules.rarity_power * np.log(np.float32(headroom / 30))
+        - rules.idf_power * np.log(np.float32(1 + 1000 * share))
+        - rules.novelty_discount * 2 / (max(usage.settled / totals.settled_gain, 1.0) + 1)
+        + rules.burst_power * np.log(np.float32(burst))
+        + rules.name_bonus * usage.named
+    )
+    if word.kind == HASHTAG or word.kind == MENTION:
+        share = max(share, vocabulary.family_counts[word.family] / posts)
+    search_term = (share / rules.search_term_share) ** 3
+    return float(np.exp(np.float32(log_weight)) * rules.by_kind[word.kind] * min(1.0, headroom / 5) / (1 + search_term))
+
+
+@step
+def _count_post(vocabulary: Vocabulary, rules: Weighting) -> None:
+    totals = vocabulary.totals[0]
+    if totals.recent_gain > _LARGEST_GAIN:
+        for usage in vocabulary.usage:
+            usage.settled /= totals.settled_gain
+            usage.recent /= totals.recent_gain
+        for family in range(FAMILIES):
+            vocabulary.family_counts[family] /= totals.settled_gain
+        totals.settled /= totals.settled_gain
+        totals.recent /= totals.recent_gain
+        totals.settled_gain = totals.recent_gain = 1
+    totals.settled_gain *= 1 + 1 / rules.settled_posts
+    totals.recent_gain *= 1 + 1 / rules.recent_posts
+    totals.settled += totals.settled_gain
+    totals.recent += totals.recent_gain
+
+
+@step
+def _count_word(vocabulary: Vocabulary, term: int, word: Row, text: Ints) -> None:
+    totals, usage = vocabulary.totals[0], vocabulary.usage[term]
+    usage.settled += totals.settled_gain
+    usage.recent += totals.recent_gain
+    if word.kind <= NAME:
+        usage.named += ((word.kind == NAME) - usage.named) / 4
+    if vocabulary.family_places[word.family] < totals.places:
+        vocabulary.family_places[word.family] = totals.places
+        vocabulary.family_counts[word.family] += totals.settled_gain
+    if usage.settled >= _SPELT_FROM * totals.settled_gain and word.kind != HASHTAG_PART:
+        _vote_on_spelling(usage, vocabulary.spellings[term], text[word.start : word.start + word.length])
+
+
+@step
+def _vote_on_spelling(usage: Row, stored: Ints, written: Ints) -> None:
+    """Boyer and Moore's majority vote."""
+    key = key_of(written, 0, len(written))
+    if usage.spelling_lead == 0 and key != usage.spelling_key:
+        usage.spelling_key = key
+        for position in range(_SPELLING_LENGTH):
+            stored[position] = written[position] if position < len(written) else 0
+    usage.spelling_lead = min(usage.spelling_lead + 1, 20) if key == usage.spelling_key else usage.spelling_lead - 1
+
+
+@step
+def _admit(vocabulary: Vocabulary, key: Key) -> int:
+    term = first = _first_way(key)
+    for way in range(first + 1, first + _WAYS):
+        if vocabulary.usage[way].settled < vocabulary.usage[term].settled:
+            term = way
+    usage = vocabulary.usage[term]
+    if usage.spelling_key != NO_KEY:
+        for position in range(_SPELLING_LENGTH):
+            vocabulary.spellings[term, position] = 0
+    vocabulary.keys[term] = key
+    usage.settled = usage.recent = usage.named = usage.spelling_lead = usage.last_place = 0
+    usage.spelling_key = NO_KEY
+    return term
+
+
+@step
+def _first_way(key: Key) -> int:
+    return bucket(key, TERMS // _WAYS) * _WAYS

@@ -1,0 +1,1 @@
+"""Temporally coherent NMF."""

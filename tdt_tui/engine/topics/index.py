@@ -1,0 +1,104 @@
+"""Keep centres and their inverted index in step, and search the index."""
+
+import numpy as np
+
+from tdt_tui.engine.compiled import prefetch, step
+from tdt_tui.engine.postlog import NO_TOPIC
+from tdt_tui.engine.text.vocabulary import Vector
+from tdt_tui.engine.topics.table import Topics, slot_of
+
+_IDLE_BEATS = 18  # So long a silence halves a topic's claim to a place in the index.
+
+
+@step
+def search(topics: Topics, vector: Vector) -> int:
+    """List the topics that share a term with `vector` in `candidates`, and return their number.
+
+    Each has its dot product with the vector, and the largest single term of that, in its head.
+    The caller sets `dot` back to zero.
+    """
+    for term in vector.terms:
+        prefetch(topics.index_ids, term)
+        prefetch(topics.index_weights, term)
+    found = 0
+    for place in range(len(vector.terms)):
+        ids, weights = topics.index_ids[vector.terms[place]], topics.index_weights[vector.terms[place]]
+        for entry in range(len(ids)):
+            if ids[entry] == NO_TOPIC:
+                break
+            head = topics.heads[slot_of(ids[entry])]
+            # No branches: whether an entry is stale, or its topic already found, cannot be predicted.
+            product = vector.weights[place] * weights[entry] * np.float32(np.uint32(head.id) == ids[entry])
+            topics.candidates[found] = slot_of(ids[entry])
+            found += (head.dot == 0) & (product > 0)
+            head.largest_term = max(product, head.largest_term * np.float32(head.dot > 0))
+            head.dot += product
+    return found
+
+
+@step
+def clear_term(topics: Topics, term: int) -> None:
+    for entry in range(topics.index_ids.shape[1]):
+        topics.index_ids[term, entry] = NO_TOPIC
+
+
+@step
+def add_vector(topics: Topics, slot: int, vector: Vector, now: float, beat: float) -> None:
+    row, terms, weights = topics.rows[slot], topics.centre_terms[slot], topics.centre_weights[slot]
+    for position in range(len(vector.terms)):
+        term, weight = vector.terms[position], vector.weights[position]
+        place = np.int32(-1)
+        for candidate in range(row.terms):
+            place = max(place, np.int32(candidate) if terms[candidate] == term else np.int32(-1))
+        row.squared_norm += weight * weight
+        if place >= 0:
+            row.squared_norm += 2 * weight * weights[place]
+            weights[place] += weight
+        else:
+            place = np.int32(_make_room(topics, slot, weight))
+            if place < 0:
+                continue
+            terms[place], weights[place] = term, weight
+        _set_entry(topics, term, topics.heads[slot].id, weights[place], now, beat)
+
+
+@step
+def _make_room(topics: Topics, slot: int, weight: float) -> int:
+    """A place in the centre for a new term, or -1. Refused terms wear the weakest down, so a story can turn."""
+    row, weights = topics.rows[slot], topics.centre_weights[slot]
+    if row.terms < len(weights):
+        row.terms += 1
+        return int(row.terms - 1)
+    # Positive floats order as their bits do, and integers can be compared many at a time.
+    bits, least = weights.view(np.int32), np.int32(np.iinfo(np.int32).max)
+    for place in range(len(weights)):
+        least = min(least, bits[place])
+    weakest = 0
+    while bits[weakest] != least:
+        weakest += 1
+    if weights[weakest] > weight:
+        weights[weakest] -= weight / 2
+        return -1
+    dropped = topics.centre_terms[slot, weakest]
+    for entry in range(topics.index_ids.shape[1]):
+        if topics.index_ids[dropped, entry] == np.uint32(topics.heads[slot].id):
+            topics.index_weights[dropped, entry] = 0
+    return weakest
+
+
+@step
+def _set_entry(topics: Topics, term: int, topic: int, weight: float, now: float, beat: float) -> None:
+    """A full row drops the topic that has the least use for the term, which bounds the cost of common words."""
+    ids, weights = topics.index_ids[term], topics.index_weights[term]
+    place = len(ids)
+    for entry in range(len(ids)):
+        place = min(place, entry if (ids[entry] == np.uint32(topic)) | (ids[entry] == NO_TOPIC) else len(ids))
+    if place == len(ids):
+        least = np.inf
+        for entry in range(len(ids)):
+            head = topics.heads[slot_of(ids[entry])]
+            idle = max(now - head.last_seen, 0.0)
+            claim = weights[entry] * (np.uint32(head.id) == ids[entry]) / (_IDLE_BEATS * beat + idle)
+            place = entry if claim < least else place
+            least = min(least, claim)
+    ids[place], weights[place] = topic, weight

@@ -1,0 +1,92 @@
+"""The live topics, as arrays. Topic `id` lives in slot `slot_of(id)`."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdt_tui.engine.compiled import Floats, Ints, Table, shared, step
+from tdt_tui.engine.postlog import NO_TOPIC
+from tdt_tui.engine.text.vocabulary import TERMS
+
+SLOTS = 1 << 15
+NO_SLOT = -1
+NEVER = np.inf
+NOT_A_FLOOD, COPY_PASTE, ONE_ACCOUNT = range(3)
+
+# All that is read of a candidate topic, kept apart so that it fits the processor's cache.
+HEAD = np.dtype(
+    [
+        ("id", "i8"),
+        ("last_seen", "f8"),
+        ("life", "f4"),  # It ends after this long without a post.
+        ("pull", "f4"),  # Turns a dot product with its centre into a score.
+        ("dot", "f4"),  # This and the next are sums for the search under way.
+        ("largest_term", "f4"),
+    ]
+)
+TOPIC = np.dtype(
+    [
+        ("size", "i8"),
+        ("first_seen", "f8"),
+        ("mean_time", "f8"),  # Of its recent posts.
+        ("first_post", "i8"),  # This and the next two are serial numbers.
+        ("last_post", "i8"),
+        ("headline", "i8"),
+        ("headline_fit", "f8"),
+        ("terms", "i8"),  # In its centre.
+        ("mass", "f8"),  # Vectors summed in its centre.
+        ("squared_norm", "f8"),
+        ("merge_at", "i8"),  # The size at which it next looks for a twin.
+        ("heat", "f8"),  # Posts, faded to the time of the last.
+        ("voices", "f8"),  # The share of its posts that are not repetition.
+        ("flood", "i8"),
+        ("major_posts", "i8"),
+        ("major_span", "f8"),
+        ("judge_at", "i8"),  # The size at which it is next judged.
+        ("probability", "f8"),
+        ("alerted_at", "f8"),
+        ("major_at", "f8"),
+    ]
+)
+
+
+class Topics(NamedTuple):
+    """A centre is the sum of a topic's post vectors, cut to its strongest terms. The index is the centres by term."""
+
+    heads: Table
+    rows: Table
+    centre_terms: Ints  # slot, place
+    centre_weights: Floats
+    index_ids: Ints  # term, place. The low 32 bits of an id, so an entry for an ended topic is seen to be stale.
+    index_weights: Floats
+    candidates: Ints  # The slots found by the search under way.
+    last_id: Ints
+
+
+def new_topics(centre_width: int = 64, index_width: int = 16) -> Topics:
+    return Topics(
+        np.zeros(SLOTS, HEAD),
+        np.zeros(SLOTS, TOPIC),
+        np.zeros((SLOTS, centre_width), np.int32),
+        np.zeros((SLOTS, centre_width), np.float32),
+        np.zeros((TERMS, index_width), np.uint32),
+        np.zeros((TERMS, index_width), np.float32),
+        np.zeros(SLOTS + 1, np.int32),
+        np.zeros(1, np.int64),
+    )
+
+
+def live_slots(topics: Topics, now: float) -> Ints:
+    heads = topics.heads
+    return np.flatnonzero((heads["id"] != NO_TOPIC) & (now - heads["last_seen"] <= heads["life"]))
+
+
+@shared
+def slot_of(topic: int) -> int:
+    return topic & (SLOTS - 1)
+
+
+@step
+def is_live(topics: Topics, slot: int, now: float) -> bool:
+    head = topics.heads[slot]
+    return bool(head.id != NO_TOPIC and now - head.last_seen <= head.life)

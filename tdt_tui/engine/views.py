@@ -1,0 +1,155 @@
+"""Describe topics for people. Nothing here changes the engine's state."""
+
+from datetime import UTC, datetime
+from typing import Literal
+
+import numpy as np
+
+from tdt_tui.durations import HOUR
+from tdt_tui.engine.clock import HISTORY
+from tdt_tui.engine.compiled import Ints, Row, Table, kernel
+from tdt_tui.engine.kept import KeptPosts
+from tdt_tui.engine.postlog import NO_POST, latest_serials
+from tdt_tui.engine.signals import Gauge, measure
+from tdt_tui.engine.snapshot import Alert, Signals, Topic, TopicDetail
+from tdt_tui.engine.state import State
+from tdt_tui.engine.topics.clusterer import HEAT_HALF_LIFE_BEATS, centre, cooling
+from tdt_tui.engine.topics.labels import weighted_words
+from tdt_tui.engine.topics.table import NEVER, live_slots
+
+CITED_POSTS = 20
+_LABEL_WORDS = 6
+_DETAIL_WORDS = 12
+_LABEL_TEXTS = 12
+_FADING_BEATS = 6
+_FLOODS: tuple[Literal["copy-paste", "one account"] | None, ...] = (None, "copy-paste", "one account")
+
+
+def moment(time: float) -> datetime:
+    return datetime.fromtimestamp(time, UTC)
+
+
+class TopicViews:
+    def __init__(self, state: State, gauge: Gauge, kept: KeptPosts) -> None:
+        self._state, self._gauge, self._kept = state, gauge, kept
+        self._clock, self._heads, self._rows = state.clock[0], state.topics.heads, state.topics.rows
+        self._labels: dict[tuple[int, int], tuple[str, ...]] = {}
+
+    def forget_words(self) -> None:
+        self._labels.clear()
+
+    def leading(self, most: int) -> tuple[int, tuple[Topic, ...]]:
+        """The number of live topics, and the hottest. Repetition does not count, so a flood ranks as its few voices."""
+        slots = live_slots(self._state.topics, self._clock["now"])
+        left = cooling(self._clock["now"] - self._heads["last_seen"][slots], self._clock["beat"])
+        rank = self._rows["heat"][slots] * left * self._rows["voices"][slots] * (1 - 0.9 / self._rows["size"][slots])
+        topics = tuple(map(self._topic, slots[np.argsort(-rank, kind="stable")[:most]].tolist()))
+        if len(self._labels) > 8 * most:
+            self._labels = {key: self._labels[key] for key in list(self._labels)[-4 * most :]}
+        return len(slots), topics
+
+    def detail(self, slot: int, themes: tuple[tuple[int, float], ...]) -> TopicDetail:
+        row, topic = self._rows[slot], self._topic(slot)
+        return TopicDetail(
+            topic=topic,
+            weights=tuple(self._words(slot, _DETAIL_WORDS)),
+            first_post=next(iter(self._kept.shown([row["first_post"]])), None),
+            latest_posts=tuple(self._kept.shown(reversed(self._latest(slot)))),
+            major_posts=int(row["major_posts"]),
+            major_span=float(row["major_span"]),
+            posts_in_span=int(self._measure(slot)["in_span"][0]),
+            alerted_at=None if row["alerted_at"] == NEVER else moment(row["alerted_at"]),
+            major_at=None if row["major_at"] == NEVER else moment(row["major_at"]),
+            themes=themes,
+        )
+
+    def alert(self, number: int, kind: Literal["emerging", "major"], slot: int) -> Alert:
+        return Alert(
+            number=number,
+            time=moment(self._clock["now"]),
+            kind=kind,
+            topic=int(self._heads[slot]["id"]),
+            probability=float(self._rows[slot]["probability"]),
+            words=tuple(word for word, _ in self._words(slot, _LABEL_WORDS)),
+            signals=self._signals(slot, self._measure(slot)),
+            post_ids=self._kept.ids(reversed(self._latest(slot))),
+        )
+
+    def serials(self) -> Ints:
+        """Every post that a live topic may show or cite."""
+        slots = live_slots(self._state.topics, self._clock["now"])
+        latest = self._latest_of(self._rows["last_post"][slots])
+        return np.concatenate(
+            [latest[latest != NO_POST], self._rows["first_post"][slots], self._rows["headline"][slots]]
+        )
+
+    def _topic(self, slot: int) -> Topic:
+        head, row, measures = self._heads[slot], self._rows[slot], self._measure(slot)
+        key = (int(head["id"]), int(row["last_post"]))
+        if key not in self._labels:
+            self._labels[key] = tuple(word for word, _ in self._words(slot, _LABEL_WORDS))
+        headline = self._kept.shown([row["headline"]]) or self._kept.shown(self._latest(slot))
+        return Topic(
+            id=key[0],
+            words=self._labels[key],
+            headline=headline[0] if headline else None,
+            state=self._state_of(slot),
+            flood=_FLOODS[row["flood"]],
+            probability=float(row["probability"]),
+            signals=self._signals(slot, measures),
+            history=tuple(measures["history"][: min(self._clock["window"] + 1, HISTORY)][::-1].tolist()),
+            first_seen=moment(row["first_seen"]),
+            last_seen=moment(head["last_seen"]),
+        )
+
+    def _state_of(self, slot: int) -> Literal["growing", "fading", "emerging", "major"]:
+        if self._rows[slot]["major_at"] != NEVER:
+            return "major"
+        if self._clock["now"] - self._heads[slot]["last_seen"] > _FADING_BEATS * self._clock["beat"]:
+            return "fading"
+        return "growing" if self._rows[slot]["alerted_at"] == NEVER else "emerging"
+
+    def _signals(self, slot: int, measures: Row) -> Signals:
+        row, now, beat = self._rows[slot], self._clock["now"], self._clock["beat"]
+        heat = row["heat"] * cooling(now - self._heads[slot]["last_seen"], beat)
+        f1, f2, f3 = measures["rates"].tolist()
+        age = max(float(now - row["first_seen"]), 0.0)
+        # Heat is a faded count, so it is divided by the equally faded time in which it built up.
+        faded_time = HEAT_HALF_LIFE_BEATS * beat / np.log(2) * (1 - cooling(max(age, beat), beat))
+        return Signals(
+            f1=f1,
+            f2=f2,
+            f3=f3,
+            size=int(row["size"]),
+            authors=int(measures["authors"]),
+            retweets=int(measures["retweets"]),
+            age=age,
+            pace=float(heat * HOUR / faded_time),
+        )
+
+    def _words(self, slot: int, most: int) -> list[tuple[str, float]]:
+        row = self._rows[slot]
+        posts = self._kept.shown([row["headline"], row["first_post"], *self._latest(slot)])
+        distinct = list({post.text: post for post in posts}.values())[:_LABEL_TEXTS]
+        norm = float(np.sqrt(row["squared_norm"]))
+        words = weighted_words(self._state.vocabulary, centre(self._state.topics, slot), distinct, most)
+        return [(word, weight / norm) for word, weight in words]
+
+    def _measure(self, slot: int) -> Row:
+        _measure_slot(self._state.log, self._state.clock, self._rows, slot, self._gauge)
+        return self._gauge.measures[0]
+
+    def _latest(self, slot: int) -> list[int]:
+        """Serial numbers, newest first."""
+        serials = self._latest_of(self._rows["last_post"][[slot]])[0]
+        return [serial for serial in serials.tolist() if serial != NO_POST]
+
+    def _latest_of(self, last_posts: Ints) -> Ints:
+        serials = np.zeros((len(last_posts), CITED_POSTS), np.int64)
+        latest_serials(self._state.log, self._clock["posts"], last_posts, serials)
+        return serials
+
+
+@kernel
+def _measure_slot(log: Table, clock: Table, rows: Table, slot: int, gauge: Gauge) -> None:
+    measure(log, clock[0], rows[slot], gauge)
