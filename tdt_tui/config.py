@@ -57,7 +57,7 @@ class StreamSettings(Section, frozen=True):
 
 
 class TopicSettings(Section, frozen=True):
-    threshold: Share = 0.135
+    threshold: Share = 0.145
 
 
 class MajorSettings(Section, frozen=True):

@@ -11,7 +11,7 @@ import msgspec
 import numpy as np
 
 from tdt_tui.config import Config
-from tdt_tui.engine.compiled import ENGINE_VERSION, Table
+from tdt_tui.engine.compiled import Table, version_of
 from tdt_tui.engine.snapshot import Alert
 from tdt_tui.errors import InputError, OutputError
 from tdt_tui.posts import Post
@@ -42,7 +42,7 @@ def write(path: Path, record: Record, arrays: Mapping[str, Table]) -> None:
     partial = path.with_name(f"{path.name}.partial")
     try:
         with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.comment = ENGINE_VERSION.encode()
+            archive.comment = version_of("engine").encode()
             archive.writestr(_RECORD, msgspec.json.encode(record))
             for name, array in arrays.items():
                 archive.writestr(name, array.reshape(-1).view(np.uint8).data)
@@ -67,7 +67,7 @@ def fill(path: Path, arrays: Mapping[str, Table]) -> None:
 def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
-            if archive.comment != ENGINE_VERSION.encode():
+            if archive.comment != version_of("engine").encode():
                 raise InputError(f"{path}: not a checkpoint of this version of tdt; feed the posts again instead")
             yield archive
     except (OSError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError) as error:

@@ -1,8 +1,10 @@
 """Compiled kernels and built tables, kept in the user's cache folder."""
 
 import hashlib
+import re
 import tempfile
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
@@ -26,25 +28,35 @@ TINY = 1e-12  # Guards every division by a sum that may be zero.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _digest(*patterns: str) -> str:
-    sources = sorted(path for pattern in patterns for path in Path(__file__).parent.rglob(pattern))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
+_CACHE = platformdirs.user_cache_path("tdt")
+_ENGINE_IMPORT = re.compile(r"^from tdt_tui\.engine\.([\w.]+) import", re.MULTILINE)
 
 
-# Numba notices a change only in a kernel's own file, not in the kernels that it calls.
-ENGINE_VERSION = _digest("*.py")
-_KERNELS = platformdirs.user_cache_path("tdt") / f"kernels-{ENGINE_VERSION}"
-_TABLES = platformdirs.user_cache_path("tdt") / f"tables-{_digest('hashing.py', 'alphabet.py', 'lexicon.py')}"
+@cache
+def _sources(module: str) -> frozenset[str]:
+    """The text of one of the engine's modules, and of all those that it builds on."""
+    text = Path(__file__).parent.joinpath(*module.split(".")).with_suffix(".py").read_text("utf-8")
+    return frozenset([text]).union(*map(_sources, _ENGINE_IMPORT.findall(text)))
+
+
+def version_of(module: str) -> str:
+    """Changes with a module such as `text.lexicon`, or any that it imports. Numba watches only a kernel's own file."""
+    return hashlib.sha256("".join(sorted(_sources(module))).encode()).hexdigest()[:16]
+
+
+def _kernel_folder(module: str) -> Path:
+    return _CACHE / f"{module}-{version_of(module)}"
 
 
 def is_first_run() -> bool:
     """Whether the kernels have yet to be compiled, which takes some seconds."""
-    return not any(_KERNELS.glob("*/ingest.*.nbc"))
+    return not any(_kernel_folder("ingest").glob("*/*.nbc"))
 
 
 def kernel(function: Function) -> Function:
     """Compile on first call. A kernel releases the GIL, and can neither allocate arrays nor return them."""
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_KERNELS)
+    folder = _kernel_folder(function.__module__.removeprefix("tdt_tui.engine."))
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
         return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
     finally:
@@ -79,13 +91,13 @@ def prefetch(_: Any, table: Any, index: Any) -> Any:
 
 def cached_array(name: str, build: Callable[[], Table]) -> Table:
     """Map a read-only table from the cache, building it on first use."""
-    path = _TABLES / f"{name}.npy"
+    path = _CACHE / f"tables-{version_of('text.lexicon')}" / f"{name}.npy"
     if not path.exists():
         table = build()
         try:
-            _TABLES.mkdir(parents=True, exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             # Renamed into place, so that another process never maps half a file.
-            with tempfile.NamedTemporaryFile(dir=_TABLES, delete=False) as partial:
+            with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as partial:
                 np.save(partial, table)
             Path(partial.name).replace(path)
         except OSError:

@@ -33,18 +33,18 @@ TOTALS = np.dtype([(name, "f8") for name in ("settled_gain", "recent_gain", "set
 class Weighting(NamedTuple):
     """How a word's weight is made. See docs/methods.md."""
 
-    settled_posts: float = 15_000.0
-    recent_posts: float = 300.0
-    prior_posts: float = 55.0
-    rarity_power: float = 0.5
-    idf_power: float = 0.03
-    novelty_discount: float = 0.3
-    burst_power: float = 0.25
-    search_term_share: float = 0.16
-    name_bonus: float = 0.1
-    crowding_power: float = 0.2
-    pivot: float = 1.0
-    by_kind: tuple[float, ...] = (1.0, 1.16, 1.22, 0.82, 0.5, 0.6, 0.5)
+    settled_posts: float = 11_400.0
+    recent_posts: float = 183.0
+    prior_posts: float = 40.0
+    rarity_power: float = 0.27
+    idf_power: float = 0.06
+    novelty_discount: float = 0.43
+    burst_power: float = 0.41
+    search_term_share: float = 0.18
+    name_bonus: float = 0.06
+    crowding_power: float = 0.4
+    pivot: float = 0.54
+    by_kind: tuple[float, ...] = (1.0, 1.16, 1.05, 0.7, 0.62, 0.69, 0.35)
 
 
 class Vocabulary(NamedTuple):

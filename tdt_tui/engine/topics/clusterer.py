@@ -19,22 +19,22 @@ _HEADLINE_FADE = 0.99
 class Clustering(NamedTuple):
     """When a post joins a topic and when topics merge. Times are in beats. See docs/methods.md."""
 
-    threshold: float = 0.135
-    idle_unit: float = 3.7
-    idle_power: float = 0.28
-    size_power: float = 0.1
-    coherence_power: float = 0.15
-    lone_term_penalty: float = 0.15
-    link_evidence: float = 0.1
-    reply_evidence: float = 0.16
+    threshold: float = 0.145
+    idle_unit: float = 6.3
+    idle_power: float = 0.43
+    size_power: float = 0.09
+    coherence_power: float = 0.18
+    lone_term_penalty: float = 0.32
+    link_evidence: float = 0.05
+    reply_evidence: float = 0.08
     life: float = 150.0
-    merge_threshold: float = 0.286
-    merge_gap_unit: float = 3.7
-    merge_gap_power: float = 0.45
-    merge_overlap: float = 0.3
-    merge_smaller_power: float = 0.02
-    merge_larger_power: float = 0.08
-    merge_lone_term_penalty: float = 0.2
+    merge_threshold: float = 0.27
+    merge_gap_unit: float = 2.8
+    merge_gap_power: float = 0.41
+    merge_overlap: float = 0.55
+    merge_smaller_power: float = -0.02
+    merge_larger_power: float = 0.09
+    merge_lone_term_penalty: float = 0.29
 
 
 @step
