@@ -1,0 +1,1 @@
+"""What tdt keeps between runs, in one SQLite file."""

@@ -1,0 +1,76 @@
+"""Open the store."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import platformdirs
+
+from tdt_tui.errors import TdtError
+
+FORMAT = 1
+_APPLICATION_ID = int.from_bytes(b"tdt ")
+
+
+class StoreError(TdtError):
+    """The store cannot be read or written."""
+
+
+def default_path() -> Path:
+    return platformdirs.user_data_path("tdt") / "store.sqlite"
+
+
+class Database:
+    """One SQLite file, made on first use and readable by its owner alone. Any thread may use it."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or default_path()
+        self._lock = threading.RLock()
+        with self._reporting():
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600))
+            self._connection = sqlite3.connect(self.path, check_same_thread=False)
+        try:
+            self._prepare()
+        except StoreError:
+            self.close()
+            raise
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Commit what the block does, or none of it."""
+        with self._lock, self._reporting(), self._connection:
+            yield self._connection
+
+    def close(self) -> None:
+        with self._lock:
+            self._connection.close()
+
+    def _prepare(self) -> None:
+        with self.transaction() as connection:
+            owner, version, tables = connection.execute(
+                "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+            ).fetchone()
+            if not owner and not tables:
+                connection.executescript(
+                    f"BEGIN; PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT"
+                )
+            elif owner != _APPLICATION_ID:
+                raise StoreError(f"{self.path}: another program's database, not a tdt store; name a different file")
+            elif version > FORMAT:
+                raise StoreError(f"{self.path}: written by a newer tdt (format {version}); upgrade tdt to open it")
+            connection.execute("PRAGMA secure_delete = ON")
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise StoreError(f"{self.path}: {error.strerror}") from None
+        except sqlite3.OperationalError as error:
+            raise StoreError(f"{self.path}: {error}") from None
+        except sqlite3.DatabaseError as error:
+            raise StoreError(f"{self.path}: damaged, or not a tdt store ({error}); move it aside") from None
