@@ -17,6 +17,8 @@ _LONGEST = 366 * DAY
 # Each description completes the sentence "... must be".
 _DURATION = Meta(description='"auto" or a duration from 1s to 366d, such as "90s", "5m" or "24h"')
 Duration: TypeAlias = Annotated[str, _DURATION]
+_PERIOD = Meta(description='a duration from 1s to 366d, such as "90s", "5m" or "24h"')
+Period: TypeAlias = Annotated[str, _PERIOD]
 Switch: TypeAlias = Annotated[bool, Meta(description="true or false")]
 Column: TypeAlias = Annotated[str, Meta(description='the name or number of a column, in quotes, or "" to find it')]
 Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
@@ -76,6 +78,33 @@ class ThemeSettings(Section, frozen=True):
     most: Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")] = 30
 
 
+class LiveSettings(Section, frozen=True):
+    keep: Duration = "auto"
+    most_megabytes: Annotated[int, Meta(ge=1, le=10_000_000, description="a whole number from 1 to 10000000")] = 1000
+    silence: Period = "45s"
+
+
+class BlueskySettings(Section, frozen=True):
+    profiles_url: Annotated[str, Meta(pattern="^(auto|off|https?://.+)$", description='"auto", "off" or a URL')] = (
+        "auto"
+    )
+
+
+class XSettings(Section, frozen=True):
+    daily_posts: Annotated[int, Meta(ge=1, le=10**9, description="a whole number from 1 to 1000000000")] = 1000
+    poll_every: Period = "30s"
+    follow_learnt: Switch = False
+
+
+Addresses: TypeAlias = Annotated[tuple[str, ...], Meta(description='a list of URLs, such as ["${MY_URL}"]')]
+
+
+class NotifySettings(Section, frozen=True):
+    apprise: Addresses = ()
+    webhooks: Addresses = ()
+    spacing: Period = "10s"
+
+
 class Config(Section, frozen=True):
     """Every setting. `Config()` holds the defaults."""
 
@@ -85,6 +114,10 @@ class Config(Section, frozen=True):
     major: MajorSettings = field(default_factory=MajorSettings)
     alerts: AlertSettings = field(default_factory=AlertSettings)
     themes: ThemeSettings = field(default_factory=ThemeSettings)
+    live: LiveSettings = field(default_factory=LiveSettings)
+    bluesky: BlueskySettings = field(default_factory=BlueskySettings)
+    x: XSettings = field(default_factory=XSettings)
+    notify: NotifySettings = field(default_factory=NotifySettings)
 
 
 def load_config(path: Path | str) -> Config:
@@ -122,6 +155,9 @@ def _check(value: Any, kind: Any, subject: str) -> Any:
         checked = msgspec.convert(value, kind, strict=False)
         if limits is _DURATION:
             seconds(checked)
+        elif limits is _PERIOD and not seconds(checked):
+            raise ValueError
     except (msgspec.ValidationError, ValueError):
-        raise ConfigError(f"{subject} must be {limits.description}, not {value!r}") from None
+        given = "" if kind is Addresses else f", not {value!r}"  # An address may hold a token.
+        raise ConfigError(f"{subject} must be {limits.description}{given}") from None
     return checked

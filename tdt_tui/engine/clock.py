@@ -72,16 +72,16 @@ def pace(clock: Row) -> float:
     return float((clock["faded_posts"] + clock["posts"] - clock["reviewed_posts"]) * HOUR / elapsed) if elapsed else 0.0
 
 
-@step
+@shared
 def is_warming_up(clock: Row) -> bool:
     """Whether the scales are still a guess."""
-    return bool(clock.reviewed_posts < _WARM_UP_POSTS)
+    return bool(clock["reviewed_posts"] < _WARM_UP_POSTS)
 
 
 @step
 def advance(clock: Row, time: float) -> None:
     """Move to a post's time. A late post leaves the clock alone, and so does a far one until others confirm it."""
-    reach = _JUMP_BEATS * (LADDER[0].beat if is_warming_up(clock) else clock.beat)
+    reach = _reach(clock)
     if clock.posts == 0 or (clock.posts < _POSTS_TO_CONFIRM and time < clock.now - reach):
         clock.now = clock.reviewed_at = time
         clock.window_end = _next_edge(time, clock.window_length)
@@ -95,8 +95,27 @@ def advance(clock: Row, time: float) -> None:
             clock.far_ahead, clock.far_ahead_time = 1, time
             return
     clock.far_ahead = 0
-    if time > clock.now:
-        _move(clock, time)
+    if time > clock.now or clock.now >= _next_edge(clock.reviewed_at, clock.beat):  # Ticks leave reviews to posts.
+        _move(clock, max(time, clock.now))
+
+
+def tick(clock: Row, time: float) -> None:
+    """Move to a time at which the source was heard from. The pace is reviewed just as if there had been no tick."""
+    if clock["posts"] and clock["now"] < time <= clock["now"] + _reach(clock):
+        clock["now"] = time
+        _close_windows(clock, clock["window_length"])
+
+
+def skip(clock: Row, start: float, end: float) -> float:
+    """Move over a stretch in which posts were missed, leaving it out of the pace. Return how much of it was new."""
+    missed = float(end - max(start, clock["now"]))
+    if not clock["posts"] or missed <= 0:
+        return 0.0
+    clock["now"] = end
+    clock["reviewed_at"] += missed
+    clock["far_ahead"] = 0
+    _close_windows(clock, clock["window_length"])
+    return missed
 
 
 @step
@@ -118,12 +137,23 @@ def _move(clock: Row, time: float) -> None:
             clock.window_end = min(time, clock.window_end)
     elif time >= _next_edge(clock.reviewed_at, clock.beat):
         _review_pace(clock)
-    if time >= clock.window_end:
-        closed = 1 + int((time - clock.window_end) // max(closed_length, clock.window_length))
+    _close_windows(clock, closed_length)
+
+
+@shared
+def _close_windows(clock: Row, closed_length: float) -> None:
+    if clock["now"] >= clock["window_end"]:
+        closed = 1 + int((clock["now"] - clock["window_end"]) // max(closed_length, clock["window_length"]))
         for ahead in range(1, min(closed, HISTORY) + 1):
-            clock.volume[(clock.window + ahead) % HISTORY] = 0
-        clock.window += closed
-        clock.window_end = _next_edge(time, clock.window_length)
+            clock["volume"][(clock["window"] + ahead) % HISTORY] = 0
+        clock["window"] += closed
+        clock["window_end"] = _next_edge(clock["now"], clock["window_length"])
+
+
+@shared
+def _reach(clock: Row) -> float:
+    """How far the clock moves on the word of one post or tick."""
+    return _JUMP_BEATS * float(LADDER[0]["beat"] if is_warming_up(clock) else clock["beat"])
 
 
 @step
@@ -153,6 +183,6 @@ def _take_rung(clock: Row, rung: int) -> None:
     clock["major_span"] = clock["set_span"] or LADDER[rung]["major_span"]
 
 
-@step
+@shared
 def _next_edge(time: float, length: float) -> float:
     return (time // length + 1) * length

@@ -14,7 +14,7 @@ from tdt_tui.config import Config
 from tdt_tui.engine import checkpoint
 from tdt_tui.engine.alerts.judge import EMERGING, Judge
 from tdt_tui.engine.alerts.predictor import load_model
-from tdt_tui.engine.clock import HISTORY, pace
+from tdt_tui.engine.clock import HISTORY, pace, skip, tick
 from tdt_tui.engine.compiled import Ints, Table
 from tdt_tui.engine.ingest import Rules, ingest
 from tdt_tui.engine.kept import KeptPosts
@@ -80,6 +80,22 @@ class Engine:
             tuple(alert for chunk in chunks for alert in chunk.alerts),
             np.concatenate([chunk.judgements for chunk in chunks]),
         )
+
+    def tick(self, time: datetime) -> None:
+        """Let time pass on a quiet stream: the source was heard from at `time`, and no post was missed."""
+        window = self._clock["window"]
+        tick(self._clock, time.timestamp())
+        self._after_silence(window)
+
+    def gap(self, start: datetime, end: datetime) -> None:
+        """Pass over a time in which posts were missed."""
+        window = self._clock["window"]
+        skip(self._clock, start.timestamp(), end.timestamp())
+        self._after_silence(window)
+
+    def kept_posts(self) -> list[Post]:
+        """Every post whose text the engine still holds."""
+        return self._kept.shown(self._kept.by_serial)
 
     def delete(self, post_ids: Iterable[str]) -> None:
         """Stop showing posts that have been fed. Counts and past alerts stand."""
@@ -156,6 +172,10 @@ class Engine:
         alert = self._views.alert(self._alerts[-1].number + 1 if self._alerts else 1, kind, int(slot))
         self._alerts.append(alert)
         return alert
+
+    def _after_silence(self, window_before: int) -> None:
+        if self._clock["window"] != window_before and not self._themes.posts_wanted:
+            self._update_themes()
 
     def _update_themes(self) -> None:
         self._themes.update()
