@@ -6,15 +6,17 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
+MOST_FOLLOWERS = 2**31 - 1
 
-class Post(msgspec.Struct, frozen=True, gc=False, omit_defaults=True):
+
+class Post(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unknown_fields=True):
     """A tweet, or its like on another network. As JSON this is the plain post format."""
 
     created_at: Annotated[datetime, msgspec.Meta(tz=True)]
     text: str
     id: str = ""
     author: str = ""
-    followers: int = 0
+    followers: Annotated[int, msgspec.Meta(ge=0, le=MOST_FOLLOWERS)] = 0
     lang: str = ""
     retweet_of: str = ""
     reply_to: str = ""

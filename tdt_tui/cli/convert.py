@@ -3,15 +3,14 @@
 import re
 import sys
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
-from tdt_tui.config import DEFAULT_FILE, Config, load_config
+from tdt_tui.cli.options import add_config_option, read_config
+from tdt_tui.cli.progress import report_problems
 from tdt_tui.errors import OutputError
-from tdt_tui.outputs.safe_text import safe_text
 
 # JSON leaves these as they are, and a terminal would obey them.
 _RAW_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -19,21 +18,19 @@ _RAW_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
-    parser.add_argument("--config", type=Path, metavar="FILE", help=f"settings (default: ./{DEFAULT_FILE} if present)")
+    add_config_option(parser)
 
 
 def run(args: Namespace) -> int:
     from tdt_tui.sources.values import escape
 
-    config = load_config(args.config or DEFAULT_FILE) if args.config or DEFAULT_FILE.is_file() else Config()
-    recording = open_recording(args, config, sort_pipe=True)
+    recording = open_recording(args, read_config(args), sort_pipe=True)
     encoder = msgspec.json.Encoder()
     for batch in recording:
         # Reading unescapes once, so text that spells an entity must be escaped to come back the same.
         posts = [replace(post, text=escape(post.text)) if "&" in post.text else post for post in batch.posts]
         _write(encoder.encode_lines(posts))
-    for problem in recording.problems():
-        print(f"tdt: {safe_text(problem)}", file=sys.stderr)
+    report_problems(recording)
     return 0
 
 

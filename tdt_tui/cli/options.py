@@ -12,9 +12,13 @@ _SETTING_OPTIONS = {
 }
 
 
+def add_config_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, metavar="FILE", help=f"settings (default: ./{DEFAULT_FILE} if present)")
+
+
 def add_engine_options(parser: ArgumentParser) -> None:
+    add_config_option(parser)
     group = parser.add_argument_group("engine")
-    group.add_argument("--config", type=Path, metavar="FILE", help=f"settings (default: ./{DEFAULT_FILE} if present)")
     for option, (section, key, example, meaning) in _SETTING_OPTIONS.items():
         group.add_argument(option, dest=f"{section}_{key}", metavar=example, help=f"{meaning} (default: auto)")
 
@@ -23,6 +27,6 @@ def read_config(args: Namespace) -> Config:
     """The defaults, overridden by the file, overridden by the options."""
     config = load_config(args.config or DEFAULT_FILE) if args.config or DEFAULT_FILE.is_file() else Config()
     for option, (section, key, _, _) in _SETTING_OPTIONS.items():
-        if (value := getattr(args, f"{section}_{key}")) is not None:
+        if (value := getattr(args, f"{section}_{key}", None)) is not None:
             config = override(config, {section: {key: value}}, origin=option)
     return config

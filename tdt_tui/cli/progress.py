@@ -14,6 +14,10 @@ if TYPE_CHECKING:
 def watched(recording: "Recording") -> Iterator[Batch]:
     """The recording's batches, with a progress bar on a terminal, and what was wrong with it at the end."""
     yield from _with_bar(recording) if sys.stderr.isatty() else recording
+    report_problems(recording)
+
+
+def report_problems(recording: "Recording") -> None:
     for problem in recording.problems():
         print(f"tdt: {safe_text(problem)}", file=sys.stderr)
 

@@ -1,7 +1,6 @@
 """Streams of bytes: looking ahead, cutting at record ends, and turning them into text."""
 
 import codecs
-import json
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
@@ -11,8 +10,8 @@ from tdt_tui.sources.problems import RECORD_BYTES, TOO_LARGE, FileLog
 
 Blocks: TypeAlias = Iterator[bytes]
 BLOCK_BYTES = 1 << 18  # Small enough that a block and its posts stay in the processor's cache.
-# What Windows saves by default in its main regions. A longer list makes short files guess wrong.
-_LEGACY_ENCODINGS = ("cp1252", "cp1251", "cp932", "gb18030", "cp949")
+# Unicode, and what Windows saves by default in its main regions. A longer list makes short files guess wrong.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
 
 
 def file_blocks(file: IO[bytes]) -> Blocks:
@@ -53,32 +52,27 @@ def whole_lines(blocks: Blocks, log: FileLog, also_after: bytes = b"\n") -> Iter
         yield number, bytes(pending)
 
 
-def as_utf8(blocks: Blocks, encoding: str) -> Blocks:
-    """Recode a stream whose encoding is given, or shown by its first bytes."""
-    head, blocks = peek(blocks, lambda head: len(head) >= 4)
-    if encoding == "auto" and (encoding := json.detect_encoding(head)) == "utf-8":
-        return blocks
-    texts = codecs.iterdecode(blocks, encoding, "replace")
-    return (text.removeprefix("\ufeff").encode(errors="replace") for text in texts)
-
-
 class TextDecoder:
-    """Reads whole lines as UTF-8 or, where they plainly are not, in the encoding that chardet finds."""
+    """One file's bytes as text, in the encoding that is given or that chardet finds."""
 
-    def __init__(self, log: FileLog) -> None:
+    def __init__(self, log: FileLog, encoding: str = "auto") -> None:
         self._log = log
-        self._legacy = ""
+        self._decoder = None if encoding == "auto" else codecs.getincrementaldecoder(encoding)("replace")
 
-    def __call__(self, lines: bytes) -> str:
-        text = lines.decode(errors="replace")
-        if "\ufffd" not in text:
-            return text
-        broken = text.count("\ufffd") - lines.count("\ufffd".encode())
-        if 2 * broken <= len(text) - len(text.encode("ascii", "ignore")):
-            return text
-        if not self._legacy:
+    def __call__(self, data: bytes, final: bool = True) -> str:
+        if not self._decoder:
+            if data.isascii() and 0 not in data:  # It reads the same in them all, so chardet has nothing to go on yet.
+                return data.decode()
             import chardet
 
-            self._legacy = chardet.detect(lines, include_encodings=_LEGACY_ENCODINGS)["encoding"] or "cp1252"
-            self._log.note(f"not UTF-8, so read as {self._legacy}; if that is wrong, give --encoding")
-        return lines.decode(self._legacy, "replace")
+            found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
+            self._decoder = codecs.getincrementaldecoder(found)("replace")
+            if not found.lower().startswith("utf"):
+                self._log.note(f"not UTF-8, so read as {found}; if that is wrong, give --encoding")
+        text = self._decoder.decode(data, final)
+        if "\ufffd" in text and "\ufffd".encode() not in data:
+            self._log.note("bytes that do not fit its encoding were read as U+FFFD; if they are many, give --encoding")
+        return text.removeprefix("\ufeff")
+
+    def as_utf8(self, blocks: Blocks) -> Blocks:
+        return (self(block, final=not block).encode(errors="replace") for block in chain(filter(None, blocks), [b""]))

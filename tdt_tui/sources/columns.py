@@ -139,7 +139,7 @@ class PostMaker:
             if not times[0].tzinfo and self._zone is UTC:
                 times = msgspec.convert([f"{time}Z" for time in cells.roles["time"]], list[datetime])
             if times[0].tzinfo and min(times).year in YEARS and max(times).year in YEARS:
-                return times
+                return [time if time.tzinfo is UTC else time.astimezone(UTC) for time in times]
         return None
 
     def _times(self, cells: Cells, ids: Sequence[str]) -> Iterator[datetime | None]:

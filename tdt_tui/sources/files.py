@@ -11,7 +11,7 @@ from tdt_tui.config import InputSettings
 from tdt_tui.errors import InputError
 from tdt_tui.posts import Batch
 from tdt_tui.sources import containers, tables
-from tdt_tui.sources.blocks import Blocks, as_utf8, file_blocks, peek
+from tdt_tui.sources.blocks import Blocks, TextDecoder, file_blocks, peek
 from tdt_tui.sources.columns import Cells, PostMaker
 from tdt_tui.sources.json_files import LOOKS_LIKE_JSON, JsonReader
 from tdt_tui.sources.problems import FileLog, NoPostsError, Problems
@@ -64,8 +64,10 @@ class FileReader:
                 else:
                     cells = tables.workbook_cells(file, self._settings, log)
                     yield from self._table(tables.guarded(cells, "workbook", log), log)
+        elif head.startswith(b'{"') and self._settings.encoding == "auto":  # JSON lines are parsed as bytes.
+            yield from self._text(blocks, log)
         else:
-            yield from self._text(as_utf8(blocks, self._settings.encoding), log)
+            yield from self._text(TextDecoder(log, self._settings.encoding).as_utf8(blocks), log)
 
     def _text(self, blocks: Blocks, log: FileLog) -> Iterator[Batch]:
         head, blocks = peek(blocks, lambda head: head.count(b"\n") >= (1 if LOOKS_LIKE_JSON.match(head) else 2))

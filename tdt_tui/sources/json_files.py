@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from itertools import chain
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import force_setattr
@@ -18,7 +18,7 @@ from tdt_tui.sources.problems import NOT_JSON, TOO_DEEP, FileLog
 from tdt_tui.sources.records import items_in, load_json
 from tdt_tui.sources.times import EPOCH, YEARS
 from tdt_tui.sources.twitter import V1Record
-from tdt_tui.sources.values import MOST_FOLLOWERS, Record, unescape
+from tdt_tui.sources.values import Record, unescape
 
 # The second half allows for a few lines of something else, such as the end of a record that was cut.
 LOOKS_LIKE_JSON = re.compile(
@@ -26,26 +26,20 @@ LOOKS_LIKE_JSON = re.compile(
 )
 _ONE_RECORD_A_LINE = re.compile(rb"(?!\s*(?:\[|window\.))(?:[^\n]*\n){0,5}?(?:\{[^\n]*\}[ ,]*[\r\n]|event: |:)")
 _NO_RECORD = (b"```", b"//", b":")
-
-
-class _PlainPost(Post, frozen=True, forbid_unknown_fields=True):
-    """A line with any other field may be of another format, so it takes the general path."""
-
-    followers: Annotated[int, msgspec.Meta(ge=0, le=MOST_FOLLOWERS)] = 0
-
-
-_PLAIN: msgspec.json.Decoder[Any] = msgspec.json.Decoder(_PlainPost)
+_PLAIN = msgspec.json.Decoder(Post)
 _V1 = msgspec.json.Decoder(V1Record, strict=False)
 _UNREADABLE = (ValueError, RecursionError)
 
 
 def _plain_lines(lines: bytes, now: datetime) -> Batch:
-    posts: list[Post] = _PLAIN.decode_lines(lines)
+    posts = _PLAIN.decode_lines(lines)
     for post in posts:
         if "&" in post.text:
             force_setattr(post, "text", unescape(post.text))
         if post.created_at.year not in YEARS:
             raise ValueError("not a time")
+        if post.created_at.tzinfo is not UTC:
+            force_setattr(post, "created_at", post.created_at.astimezone(UTC))
     return Batch(posts)
 
 

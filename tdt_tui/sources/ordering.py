@@ -2,7 +2,7 @@
 
 import heapq
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from tempfile import SpooledTemporaryFile, gettempdir
@@ -14,8 +14,9 @@ from tdt_tui.errors import InputError
 
 Item = TypeVar("Item")
 _IN_MEMORY_BYTES = 4 << 20
-_RUN_ITEMS = 16_384
-_PAGE_ITEMS = 128  # A merge holds one page of every run.
+_RUN_BYTES = 96 << 20  # Roughly what is sorted in memory at once.
+_ITEM_BYTES = 250
+_PAGE_ITEMS = 256  # A merge holds one page of every run.
 
 
 class Spool(Generic[Item]):
@@ -43,39 +44,36 @@ class Spool(Generic[Item]):
 
 
 class TimeSorter(Generic[Item]):
-    """Sorts runs in memory, spools them and merges them. Input that is already in order makes one run."""
+    """Sorts in memory what fits there. More is sorted in runs, which are spooled and then merged."""
 
     def __init__(self, kind: type[Item], time_of: Callable[[Item], datetime]) -> None:
         self.count = 0
         self._time_of = time_of
         self._spool: Spool[Any] = Spool(list[kind])  # type: ignore[valid-type]
-        self._unsorted: list[Item] = []
-        self._runs: list[list[tuple[int, int]]] = [[]]
-        self._latest: datetime | None = None
+        self._runs: list[Iterator[Item]] = []
+        self._held: list[Item] = []
+        self._held_bytes = 0
 
-    def add(self, items: Iterable[Item]) -> None:
-        in_order_so_far = not self._unsorted
-        self._unsorted += items
-        if in_order_so_far:
-            self._unsorted.sort(key=self._time_of)
-        if len(self._unsorted) >= _RUN_ITEMS or (in_order_so_far and self._continues_run()):
+    def add(self, items: Sequence[Item], text_length: int = 0) -> None:
+        self.count += len(items)
+        self._held += items
+        self._held_bytes += _ITEM_BYTES * len(items) + text_length
+        if self._held_bytes > _RUN_BYTES:
             self._spill()
 
     def sorted(self) -> Iterator[Item]:
-        self._spill()
-        runs = [chain.from_iterable(map(self._spool.get, pages)) for pages in self._runs]
-        return runs[0] if len(runs) == 1 else heapq.merge(*runs, key=self._time_of)
-
-    def _continues_run(self) -> bool:
-        return bool(self._unsorted) and (self._latest is None or self._time_of(self._unsorted[0]) >= self._latest)
+        if self._runs:
+            self._spill()
+            return heapq.merge(*self._runs, key=self._time_of)
+        # Each page is let go of once it has been read.
+        pages = self._take_pages()[::-1]
+        return chain.from_iterable(pages.pop() for _ in range(len(pages)))
 
     def _spill(self) -> None:
-        if not self._unsorted:
-            return
-        self._unsorted.sort(key=self._time_of)
-        if not self._continues_run():
-            self._runs.append([])
-        items, self._unsorted = self._unsorted, []
-        self._latest = self._time_of(items[-1])
-        self._runs[-1] += [self._spool.put(items[at : at + _PAGE_ITEMS]) for at in range(0, len(items), _PAGE_ITEMS)]
-        self.count += len(items)
+        places = list(map(self._spool.put, self._take_pages()))
+        self._runs.append(chain.from_iterable(map(self._spool.get, places)))
+
+    def _take_pages(self) -> list[list[Item]]:
+        items, self._held, self._held_bytes = self._held, [], 0
+        items.sort(key=self._time_of)
+        return [items[at : at + _PAGE_ITEMS] for at in range(0, len(items), _PAGE_ITEMS)]

@@ -7,8 +7,6 @@ from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 
-import msgspec
-
 from tdt_tui.config import InputSettings
 from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.posts import Batch, Deletion, Post
@@ -23,7 +21,6 @@ from tdt_tui.sources.times import find_zone
 BATCH_POSTS = 4096
 _STANDARD_INPUT = "standard input"
 _DEFAULTS = InputSettings()
-_POSTS = msgspec.msgpack.Decoder(list[Post])
 
 
 class Recording:
@@ -94,19 +91,17 @@ class Recording:
                 yield from reader.read_path(path)
 
     def _arriving(self) -> Iterator[Batch]:
-        for batch in self._unsorted():
-            # As the sorter's spool does, this gives plain `Post`s with their times in UTC.
-            posts = _POSTS.decode(msgspec.msgpack.encode(batch.posts))
+        for posts, deletions, _ in self._unsorted():
             while len(posts) > BATCH_POSTS:
                 yield Batch(posts[:BATCH_POSTS])
-                del posts[:BATCH_POSTS]
-            yield Batch(posts, sorted(batch.deletions))
+                posts = posts[BATCH_POSTS:]
+            yield Batch(posts, sorted(deletions))
 
     def _sorted(self) -> Iterator[Batch]:
         post_sorter = TimeSorter(Post, attrgetter("created_at"))
         notice_sorter = TimeSorter(Deletion, attrgetter("time"))
         for batch in self._unsorted():
-            post_sorter.add(batch.posts)
+            post_sorter.add(batch.posts, sum([len(post.text) for post in batch.posts]))
             notice_sorter.add(batch.deletions)
         posts, notices = post_sorter.sorted(), notice_sorter.sorted()
         notice = next(notices, None)

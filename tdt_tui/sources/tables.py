@@ -1,14 +1,13 @@
 """Tables: delimited text, workbooks and Parquet."""
 
 import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
 from tdt_tui.config import InputSettings
 from tdt_tui.errors import InputError, TdtError
-from tdt_tui.sources.blocks import BLOCK_BYTES, Blocks, TextDecoder, whole_lines
+from tdt_tui.sources.blocks import BLOCK_BYTES, Blocks, whole_lines
 from tdt_tui.sources.column_names import find_columns, how_to_name, missing_role
 from tdt_tui.sources.columns import Cells, as_cells, gather
 from tdt_tui.sources.problems import RECORD_BYTES, FileLog, NoPostsError
@@ -49,8 +48,7 @@ def _cells(numbers: list[int], rows: Sequence[list[str]], header: list[str], set
 def delimited_cells(blocks: Blocks, settings: InputSettings, log: FileLog) -> Iterator[Cells]:
     """CSV, TSV and their kin. The separator is the one under which a row names the columns."""
     csv.field_size_limit(max(csv.field_size_limit(), RECORD_BYTES))
-    decode = TextDecoder(log)
-    pieces = (io.StringIO(decode(piece), newline="").readlines() for _, piece in whole_lines(blocks, log))
+    pieces = (list(map(bytes.decode, piece.splitlines(keepends=True))) for _, piece in whole_lines(blocks, log))
     lines: list[str] = []
     tables: dict[str, list[list[str]]] = {",": []}
     for piece in pieces:

@@ -132,7 +132,8 @@ def _parse_words(text: str, zone_given: bool) -> datetime:
         raise ValueError
     text = _LONG_ZONE.sub(" LOCAL", re.sub(r"\(.*\)$|·", " ", text))
     # dateutil fills in what is missing from `default`: year 1 is then refused by the caller.
-    return parser.parse(text, default=datetime.min, tzinfos=named_zone)
+    time: datetime = parser.parse(text, default=datetime.min, tzinfos=named_zone)
+    return time
 
 
 def _iso_date(date: re.Match[str], order: str) -> str:

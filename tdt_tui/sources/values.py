@@ -6,9 +6,10 @@ from collections.abc import Mapping
 from html.entities import html5
 from typing import Any, TypeAlias
 
+from tdt_tui.posts import MOST_FOLLOWERS
+
 Record: TypeAlias = Mapping[str, Any]  # A decoded JSON object.
 
-MOST_FOLLOWERS = 2**31 - 1
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None", "null", "NULL", "<NA>", "[]"})
 SHORT_LINK = re.compile(r"https?://t\.co/[A-Za-z0-9]+")
 RETWEET_MARK = re.compile(r"RT @([^\s:]+): ?")

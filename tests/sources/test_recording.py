@@ -96,7 +96,9 @@ def test_files_and_folders_are_merged_by_time(read, plain, tmp_path):
 
 
 @pytest.mark.parametrize("order", ["oldest first", "newest first", "shuffled"])
-def test_any_order_is_sorted_stably_and_repeats_are_dropped(read, order):
+@pytest.mark.parametrize("run_bytes", [1 << 20, 1 << 30])
+def test_any_order_is_sorted_stably_and_repeats_are_dropped(read, monkeypatch, order, run_bytes):
+    monkeypatch.setattr("tdt_tui.sources.ordering._RUN_BYTES", run_bytes)
     posts = [{"id": str(n), "created_at": f"2021-03-14T12:{n // 700:02}:00Z", "text": "x"} for n in range(40_000)]
     posts = sorted(posts + posts[::100], key=lambda post: post["created_at"], reverse=order == "newest first")
     if order == "shuffled":
@@ -146,6 +148,24 @@ def test_a_cut_page_gives_its_whole_records(read, plain):
 
 def test_a_lone_surrogate_costs_one_character(read):
     assert read([{"created_at": TIME, "text": "a\ud83db 😀"}]).texts == ["a\ufffdb 😀"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("shape", ["{0}\r\n{0}\r\n", "[{0}, {0}]"])
+def test_json_in_any_usual_encoding(read, encoding, shape):
+    record = json.dumps({"created_at": TIME, "text": "The café’s shut"}, ensure_ascii=False)
+    assert read(shape.format(record).encode(encoding)).texts == ["The café’s shut"] * 2
+
+
+def test_a_line_cut_inside_a_character_leaves_the_others_whole(read):
+    line = json.dumps({"created_at": TIME, "text": "café"}, ensure_ascii=False).encode() + b"\n"
+    reading = read(line + line[:-4] + b"\n" + line)
+    assert (reading.texts, reading.skipped) == (["café"] * 2, 1)
+
+
+def test_offsets_become_utc(read):
+    for content in [{"created_at": "2021-03-14T13:00:00+01:00", "text": "x"}], "date,text\n2021-03-14T13:00:00+01:00,x":
+        assert read(content).posts[0].created_at.isoformat() == "2021-03-14T12:00:00+00:00"
 
 
 def test_limits_of_size_and_nesting(read, plain):

@@ -106,7 +106,17 @@ def test_other_encodings_are_named_and_can_be_given(read):
     guessed = read(rows.encode("cp1251"))
     assert guessed.texts == ["Наводнение у моста"] == read(rows.encode("koi8-r"), encoding="koi8-r").texts
     assert "read as Windows-1251; if that is wrong, give --encoding" in guessed.problems
-    assert read(rows.encode() + b"2021-03-15,a\xffb\n").texts == ["Наводнение у моста", "a\ufffdb"]
+
+
+def test_a_stray_byte_costs_one_character(read):
+    reading = read("date,text\n2021-03-14,Вода “у моста” 😀\n".encode() + b"2021-03-15,a\xffb\n")
+    assert reading.texts == ["Вода “у моста” 😀", "a\ufffdb"]
+    assert "read as U+FFFD" in reading.problems
+
+
+def test_windows_1252_is_found_after_a_long_plain_start(read):
+    rows = "date,text\n" + "2021-03-14,a row that is only here to fill blocks\n" * 6000 + "2021-03-15,It’s £5\n"
+    assert read(rows.encode("cp1252")).texts[-1] == "It’s £5"
 
 
 RETWEET = Post(datetime(2021, 3, 14, 12, tzinfo=UTC), "RT @first_user: A & B\nhttps://example.org/w", "20", "me")
