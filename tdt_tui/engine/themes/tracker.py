@@ -1,50 +1,157 @@
 """Follow the stream's themes from update to update."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from tdt_tui.config import ThemeSettings
-from tdt_tui.engine.compiled import Ints
+from tdt_tui.engine.clock import HISTORY
+from tdt_tui.engine.compiled import TINY, Ints, Table
+from tdt_tui.engine.hashing import Key
 from tdt_tui.engine.kept import KeptPosts
+from tdt_tui.engine.signals import POSTS, rate, window_weight
 from tdt_tui.engine.snapshot import Theme
-from tdt_tui.engine.state import State
-from tdt_tui.engine.text.vocabulary import Vector
+from tdt_tui.engine.text.vocabulary import Vector, Vocabulary, spelling
+from tdt_tui.engine.themes.factorisation import WIDTH, Codes, Matrix, Themes
+from tdt_tui.engine.themes.ledger import Ledger, new_ledger, tally
+from tdt_tui.engine.themes.model import CoherentNMF, ModelState
+from tdt_tui.engine.themes.pool import SAMPLE, Pool, add_posts, drain, new_pool, new_sample
+
+TOP_WORDS = 10
+TYPICAL_POSTS = 3
+_LATELY = 4  # Updates over which words count as gained or lost.
+_UPDATE_WEIGHTS = np.array([window_weight(updates_ago) for updates_ago in range(HISTORY)])
 
 
 class ThemeState(NamedTuple):
     """Arrays, or named tuples of arrays, changed only in place. A checkpoint saves and refills them."""
 
-    pooled: Ints
+    model: ModelState
+    pool: Pool
+    ledger: Ledger
+    # update % _LATELY, slot, place. The vocabulary reuses its numbers, so a term is its word only while its key holds.
+    terms: Ints
+    keys: Ints
 
 
 class ThemeTracker:
-    def __init__(self, settings: ThemeSettings, stream: State) -> None:
-        self.state = ThemeState(np.zeros(1, np.int64))
+    """The vocabulary runs ahead by a batch, so only `update`, which comes at a fixed post, may learn from it."""
+
+    def __init__(self, settings: ThemeSettings, vocabulary: Vocabulary) -> None:
+        self.model = CoherentNMF(settings)
+        self.on_sample: Callable[[Ints, Matrix], None] | None = None  # Shown the serials and posts of each update.
+        self._least_posts, self._vocabulary, self._sample = settings.posts, vocabulary, new_sample()
+        shape = (_LATELY, settings.most, WIDTH)
+        self.state = ThemeState(
+            self.model.state, new_pool(), new_ledger(settings.most), np.zeros(shape, np.int32), np.zeros(shape, Key)
+        )
 
     @property
     def posts_wanted(self) -> int:
         """Posts that must still be added before the close of a window leads to an update."""
-        return max(200 - int(self.state.pooled[0]), 0)
+        return max(self._least_posts - int(self.state.pool.arrived[0]), 0)
 
-    def add(self, first_serial: int, starts: Ints, vectors: Vector, strongest: Ints) -> None:
-        """Code the next posts, and write each one's strongest theme (0 for none) to `strongest`.
+    def add(self, first_serial: int, posts: Table, words: Table, vectors: Matrix, strongest: Ints) -> None:
+        """Pool the next posts, and write each one's strongest theme (0 for none) to `strongest`."""
+        add_posts(self.state.pool, first_serial, posts, words, vectors)
+        slots = self.model.encode(vectors).strongest
+        np.multiply(self.model.state.ids[slots], slots >= 0, out=strongest)
 
-        Post i has the serial number `first_serial + i`, and its terms lie from `starts[i]` to `starts[i + 1]`.
-        """
-        self.state.pooled[0] += len(strongest)
-
-    def update(self) -> None:
-        """Learn from the posts pooled since the last update."""
-        self.state.pooled[0] = 0
+    def update(self) -> bool:
+        """Learn from the pooled posts. Return whether there were any."""
+        state, model, sample = self.state, self.model, self._sample
+        arrived = int(state.pool.arrived[0])
+        if not arrived:
+            return False
+        size, distinct = min(arrived, SAMPLE), drain(state.pool, self._vocabulary, sample)
+        starts, terms, weights = sample.matrix
+        learnt = Matrix(starts[: distinct + 1], terms, weights)
+        if self.on_sample:
+            self.on_sample(sample.posts["serial"][:distinct], learnt)
+        self._drop_lost_words()
+        codes = model.learn(learnt)
+        if distinct < size:
+            codes = model.encode(Matrix(starts[: size + 1], terms, weights))
+        self._record(sample.posts[:size], codes, arrived)
+        return True
 
     def describe(self, kept: KeptPosts) -> tuple[Theme, ...]:
-        return ()
+        model, ledger, update = self.model.state, self.state.ledger, self.model.updates
+        latest_first = (update - np.arange(min(update, HISTORY))) % HISTORY
+        counts = ledger.counts[:, latest_first]
+        histories = (counts[:, :, POSTS] / ledger.totals[latest_first])[:, ::-1].tolist()
+        weighted = (_UPDATE_WEIGHTS[: len(latest_first)] @ counts).tolist()
+        probabilities = (model.themes.weights / (model.themes.weights.sum(axis=1, keepdims=True) + TINY)).tolist()
+        drifts = distances(model.themes, model.before).tolist()
+        themes = []
+        for slot in np.flatnonzero(model.ids).tolist():
+            born = int(model.born[slot])
+            words = self._top_words(slot, update)
+            earlier = self._top_words(slot, max(born, update - _LATELY + 1))
+            f1, f2, f3 = map(rate, counts[slot, 0].tolist(), weighted[slot])
+            typical = {post.text: post for post in kept.shown(ledger.typical[slot].tolist())}
+            themes.append(
+                Theme(
+                    id=int(model.ids[slot]),
+                    state="new" if born == update and model.is_news[slot] else "evolving",
+                    words=tuple((word, probabilities[slot][place]) for word, place in words.items()),
+                    share=histories[slot][-1],
+                    history=tuple(histories[slot]),
+                    rates=(f1, f2, f3),
+                    drift=drifts[slot] if born < update else 0.0,
+                    gained=tuple(word for word in words if word not in earlier),
+                    lost=tuple(word for word in earlier if word not in words),
+                    typical_posts=tuple(typical.values())[:TYPICAL_POSTS],
+                )
+            )
+        return tuple(sorted(themes, key=lambda theme: (-theme.share, theme.id)))
 
     def mixture(self, vector: Vector) -> tuple[tuple[int, float], ...]:
         """Theme ids with their share of the vector, largest first."""
-        return ()
+        weights = (vector.weights / (np.linalg.norm(vector.weights) + TINY)).astype(np.float32)
+        post = Matrix(np.array([0, len(weights)]), vector.terms.astype(np.int32), weights)
+        code = self.model.encode(post).weights[0]
+        slots = np.argsort(-code, kind="stable")[: np.count_nonzero(code)]
+        return tuple(zip(self.model.state.ids[slots].tolist(), (code[slots] / code.sum()).tolist(), strict=True))
 
     def serials(self) -> Ints:
-        """The posts that `describe` may show."""
-        return np.zeros(0, np.int64)
+        """The posts that `describe` may show, now or after the next update."""
+        pool = self.state.pool
+        return np.concatenate([self.state.ledger.typical.ravel(), pool.posts["serial"][: pool.arrived[0]]])
+
+    def word(self, term: int) -> str:
+        return spelling(self._vocabulary, term)
+
+    def keys(self, terms: Ints) -> Ints:
+        return self._vocabulary.keys.take(terms)
+
+    def _drop_lost_words(self) -> None:
+        themes = self.model.state.themes
+        latest = self.model.updates % _LATELY
+        lost = (self.keys(self.state.terms[latest]) != self.state.keys[latest]) & (themes.weights > 0)
+        if lost.any():
+            self.model.drop_words(lost)
+
+    def _record(self, posts: Table, codes: Codes, arrived: int) -> None:
+        state, update = self.state, self.model.updates
+        tally(state.ledger, update, state.model.born, posts, codes, arrived / len(posts), np.zeros(2 * len(posts), Key))
+        state.ledger.totals[update % HISTORY] = arrived
+        terms, weights = state.model.themes
+        state.terms[update % _LATELY], state.keys[update % _LATELY] = terms, self.keys(terms) * (weights > 0)
+
+    def _top_words(self, slot: int, update: int) -> dict[str, int]:
+        """A theme's words at a recent update, with their places."""
+        terms, keys = self.state.terms[update % _LATELY, slot], self.state.keys[update % _LATELY, slot]
+        words: dict[str, int] = {}
+        for place in np.flatnonzero((self.keys(terms) == keys) & (keys > 0))[:TOP_WORDS].tolist():
+            words.setdefault(self.word(terms[place]), place)
+        return words
+
+
+def distances(themes: Themes, others: Themes) -> Table:
+    """How far apart each slot's two themes are: 0 if the same, and the root of 2 with no word in common."""
+    slots, places, other_places = np.nonzero(themes.terms[:, :, None] == others.terms[:, None, :])
+    products = themes.weights[slots, places].astype(float) * others.weights[slots, other_places]
+    squares = sum((side.weights.astype(float) ** 2).sum(axis=1) for side in (themes, others))
+    return np.sqrt(np.maximum(squares - 2 * np.bincount(slots, products, len(themes.terms)), 0))

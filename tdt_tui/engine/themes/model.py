@@ -1,0 +1,161 @@
+"""Coherent NMF from update to update: themes are born, move, merge and retire."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdt_tui.config import ThemeSettings
+from tdt_tui.engine.compiled import Floats, Ints, Table
+from tdt_tui.engine.themes.factorisation import (
+    Codes,
+    Index,
+    Matrix,
+    Themes,
+    encode,
+    move,
+    new_codes,
+    new_index,
+    new_themes,
+    new_work,
+    reindex,
+)
+from tdt_tui.engine.themes.seeding import LEAST_POSTS, find_seeds, new_seeds, new_uses
+
+_ALTERNATIONS = 1
+_TWINS = 0.6  # The cosine from which two themes are one.
+_USE_KEPT = 0.8  # Of a theme's use, at each update.
+_UNUSED = 0.002  # The use below which a theme retires.
+_LEAST_FAMILIAR_SHARE = 0.005
+_FAMILIAR_MARGIN = 1.0  # A seed that is not news must have this many times the use of the theme that it replaces.
+_NEWS_MARGIN = 0.2
+
+
+class ModelState(NamedTuple):
+    themes: Themes
+    before: Themes  # As they were when the latest update began, or as seeded in it.
+    index: Index
+    ids: Ints  # By slot; 0 for a free one.
+    born: Ints  # The number of the update. The first is 1.
+    is_news: Table  # Whether it was born of a surge.
+    use: Floats  # The share of posts that have it as their strongest, faded over updates.
+    word_uses: Table
+    counters: Ints  # Updates, and ids given out.
+
+
+class CoherentNMF:
+    def __init__(self, settings: ThemeSettings) -> None:
+        slots = settings.most
+        self.state = ModelState(
+            new_themes(slots),
+            new_themes(slots),
+            new_index(slots),
+            np.zeros(slots, np.int64),
+            np.zeros(slots, np.int64),
+            np.zeros(slots, bool),
+            np.zeros(slots),
+            new_uses(),
+            np.zeros(2, np.int64),
+        )
+        self._settings, self._work, self._seeds = settings, new_work(slots), new_seeds(slots)
+
+    @property
+    def updates(self) -> int:
+        return int(self.state.counters[0])
+
+    def encode(self, posts: Matrix) -> Codes:
+        codes = new_codes(len(posts.starts) - 1, self._settings.most)
+        encode(self.state.themes, self.state.index, posts, self._settings.sparsity, self._work, codes)
+        return codes
+
+    def learn(self, posts: Matrix) -> Codes:
+        """Make one update from at most 65,535 posts, and return their codes."""
+        state, count = self.state, len(posts.starts) - 1
+        if not count:
+            return self.encode(posts)
+        state.counters[0] += 1
+        self._tidy()
+        codes = self.encode(posts)
+        if self._add_seeds(posts, codes):
+            codes = self.encode(posts)
+        state.before.terms[:], state.before.weights[:] = state.themes
+        # The error grows with the number of posts, so the pull must too if it is to mean the same at any pace.
+        pulls = (state.born < self.updates) * (self._settings.pull * count)
+        for _ in range(_ALTERNATIONS):
+            move(state.themes, state.before, pulls, posts, codes.weights, self._work)
+            reindex(state.themes, state.index)
+            codes = self.encode(posts)
+        shares = np.bincount(codes.strongest + 1, minlength=len(pulls) + 1)[1:] / count
+        state.use[:] = _USE_KEPT * state.use + (1 - _USE_KEPT) * shares
+        return codes
+
+    def drop_words(self, dropped: Table) -> None:
+        """Take the marked places out of the themes."""
+        themes = self.state.themes
+        themes.weights[dropped] = 0
+        for slot in np.flatnonzero(dropped.any(axis=1)):
+            self._rewrite(slot, themes.terms[slot], themes.weights[slot])
+        reindex(themes, self.state.index)
+
+    def _tidy(self) -> None:
+        """Retire unused themes, and merge each pair of twins into the elder."""
+        state = self.state
+        unused = np.flatnonzero((state.use < _UNUSED) & (state.ids > 0))
+        for slot in unused:
+            self._free(slot)
+        if len(unused):
+            reindex(state.themes, state.index)
+        while np.count_nonzero(state.index.overlaps > _TWINS) > np.count_nonzero(state.ids):
+            twins = np.argwhere(np.triu(state.index.overlaps > _TWINS, 1))[0]
+            elder, younger = twins[np.argsort(state.ids[twins])]
+            blend = state.themes.weights[twins] * state.use[twins, None]
+            self._rewrite(elder, state.themes.terms[twins].ravel(), blend.ravel())
+            state.use[elder] += state.use[younger]
+            self._free(younger)
+            reindex(state.themes, state.index)
+
+    def _add_seeds(self, posts: Matrix, codes: Codes) -> bool:
+        """Give each seed a free slot or, at the cap, that of the least used theme. Return whether any got one."""
+        state, seeds, count = self.state, self._seeds, len(codes.strongest)
+        least = max(LEAST_POSTS, count * max(_LEAST_FAMILIAR_SHARE, _FAMILIAR_MARGIN * state.use.min()))
+        room = np.empty((2, count), np.int32)
+        found = find_seeds(state.word_uses, self.updates, posts, codes.explained, float(least), self._work, seeds, room)
+        added = False
+        for seed, (members, is_news) in enumerate(seeds.facts[:found].tolist()):
+            slot = np.where(state.born == self.updates, np.inf, state.use).argmin()
+            if members < (_NEWS_MARGIN if is_news else _FAMILIAR_MARGIN) * state.use[slot] * count:
+                continue
+            terms, weights = seeds.themes.terms[seed], seeds.themes.weights[seed]
+            if self._largest_overlap(terms, weights) > _TWINS:
+                continue
+            state.counters[1] += 1
+            state.themes.terms[slot], state.themes.weights[slot] = terms, weights
+            state.ids[slot], state.born[slot], state.use[slot] = state.counters[1], self.updates, members / count
+            state.is_news[slot] = is_news or self.updates == 1
+            added = True
+        if added:
+            reindex(state.themes, state.index)
+        return added
+
+    def _largest_overlap(self, terms: Ints, weights: Floats) -> float:
+        sums, themes = self._work.sums, self.state.themes
+        sums[terms[::-1]] = weights[::-1]  # An unused place may repeat a term, so the used ones are written last.
+        largest = (sums.take(themes.terms) * themes.weights).sum(axis=1).max()
+        sums[terms] = 0
+        return float(largest)
+
+    def _rewrite(self, slot: int, terms: Ints, weights: Floats) -> None:
+        """Make a theme of the strongest of these words, adding up any repeats."""
+        themes = self.state.themes
+        distinct, places = np.unique(terms, return_inverse=True)
+        sums = np.bincount(places, weights)
+        if not sums.any():
+            return self._free(slot)
+        order = np.argsort(-sums, kind="stable")[: themes.terms.shape[1]]
+        themes.weights[slot] = 0
+        themes.terms[slot, : len(order)] = distinct[order]
+        themes.weights[slot, : len(order)] = sums[order] / np.linalg.norm(sums[order])
+        return None
+
+    def _free(self, slot: int) -> None:
+        state = self.state
+        state.themes.weights[slot] = state.ids[slot] = state.born[slot] = state.use[slot] = 0

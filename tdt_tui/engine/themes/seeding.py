@@ -1,0 +1,162 @@
+"""Find themes among the posts that the current ones explain badly, and tell which of them are news."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tdt_tui.engine.compiled import TINY, Floats, Ints, Row, Table, kernel, step
+from tdt_tui.engine.text.vocabulary import TERMS
+from tdt_tui.engine.themes.factorisation import Matrix, Themes, Work, accumulate, new_themes, rank, take_strongest
+
+LEAST_POSTS = 5
+_LEAST_LEAD_POSTS = 3
+_POORLY_EXPLAINED = 0.3  # Of a post's squared length.
+_LEAST_SUPPORT = 0.05  # A post's match with the rest of a group, not counting the best word that they share.
+_ROUNDS = 3
+_MOST_FAILURES = 4
+_LEADS = 128
+
+_SURGE_RATIO = 3.0
+_SURGE_EVIDENCE = 11.0  # A log-likelihood ratio, which chance reaches about once in a million tries.
+_SURGE_FIRST = 1e4
+_FADING = (0.5 ** (np.arange(256) / 24)).astype(np.float32)  # By updates gone by.
+_ALL_POSTS = TERMS
+
+# The posts that hold a term. `now` and `last` are of the update `seen` and the one before; `usual` is all the earlier.
+USE = np.dtype([("seen", "i4"), ("now", "u2"), ("last", "u2"), ("poor", "i4"), ("usual", "f4")])
+SEED = np.dtype([("posts", "i8"), ("is_news", "?")], align=True)
+
+
+class Seeds(NamedTuple):
+    themes: Themes
+    facts: Table
+    leads: Ints  # Words to grow a seed from, the most promising first.
+    promise: Floats
+
+
+def new_uses() -> Table:
+    return np.zeros(TERMS + 1, USE)
+
+
+def new_seeds(most: int) -> Seeds:
+    return Seeds(new_themes(most), np.zeros(most, SEED), np.zeros(_LEADS, np.int32), np.zeros(_LEADS, np.float32))
+
+
+@kernel
+def find_seeds(
+    uses: Table, update: int, posts: Matrix, explained: Floats, least_familiar: float, work: Work, seeds: Seeds,
+    room: Ints,
+) -> int:
+    """Count the update's words and return the number of seeds. One that is not news needs `least_familiar` posts.
+
+    `room` has two rows with a place for each post.
+    """
+    poor, is_member, poor_count, touched = room[0], room[1], 0, 0
+    everything = uses[_ALL_POSTS]
+    _bring_forward(everything, update)
+    everything.now = len(posts.starts) - 1
+    for post in range(len(posts.starts) - 1):
+        squares = 0.0
+        for position in range(posts.starts[post], posts.starts[post + 1]):
+            squares += posts.weights[position] * posts.weights[position]
+        is_poor = explained[post] < _POORLY_EXPLAINED * squares
+        poor[poor_count] = post
+        poor_count += is_poor
+        for position in range(posts.starts[post], posts.starts[post + 1]):
+            use = uses[posts.terms[position]]
+            if use.seen != update:
+                _bring_forward(use, update)
+            use.now += 1
+            use.poor += is_poor
+            if is_poor and use.poor == _LEAST_LEAD_POSTS:
+                work.touched[touched] = posts.terms[position]
+                touched += 1
+
+    leads = 0
+    for position in range(touched):
+        term = work.touched[position]
+        promise = uses[term].poor * _standing(uses[term], everything)
+        leads = rank(seeds.leads, seeds.promise, leads, term, promise)
+
+    found = failures = 0
+    for lead in range(leads):
+        if found == len(seeds.facts) or failures > _MOST_FAILURES + 2 * found:
+            break
+        if uses[seeds.leads[lead]].poor < _LEAST_LEAD_POSTS:
+            continue
+        is_news = seeds.promise[lead] >= _SURGE_FIRST
+        members, touched = _grow(posts, poor[:poor_count], is_member, seeds.leads[lead], work)
+        take_strongest(work, touched, seeds.themes.terms[found], seeds.themes.weights[found])
+        if members < (LEAST_POSTS if is_news else least_familiar):
+            failures += 1
+            continue
+        seeds.facts[found].posts, seeds.facts[found].is_news = members, is_news
+        found += 1
+        left = 0
+        for place in range(poor_count):
+            post = poor[left] = poor[place]
+            left += 1 - is_member[place]
+            for position in range(posts.starts[post], posts.starts[post + 1]):
+                uses[posts.terms[position]].poor -= is_member[place]
+        poor_count = left
+    return found
+
+
+@step
+def _bring_forward(use: Row, update: int) -> None:
+    gone = update - use.seen
+    last = use.now if gone == 1 else 0
+    use.usual = (use.usual + use.last + use.now - last) * _FADING[min(gone, len(_FADING) - 1)]
+    use.seen, use.now, use.last, use.poor = update, 0, last, 0
+
+
+@step
+def _standing(use: Row, everything: Row) -> float:
+    """_SURGE_FIRST for a word that is surging, 1 for one at its usual rate, and 0 while it is too soon to tell."""
+    standing = 1.0
+    for with_last in range(2):
+        lately = np.float64(use.now + with_last * use.last)
+        before = use.usual + use.last + use.now - lately
+        posts_lately = np.float64(everything.now + with_last * everything.last)
+        share = posts_lately / (everything.usual + everything.last + everything.now)
+        if lately * (1 - share) > _SURGE_RATIO * before * share:
+            evidence = lately * np.log(lately / (share * (lately + before)))
+            evidence += before * np.log(TINY + before / ((1 - share) * (lately + before)))
+            if evidence >= _SURGE_EVIDENCE and 2 * use.now >= use.last:
+                return _SURGE_FIRST
+            standing = 0.0
+    return standing
+
+
+@step
+def _grow(posts: Matrix, poor: Ints, is_member: Ints, lead: int, work: Work) -> tuple[int, int]:
+    """Gather the posts that belong with those holding the lead word. Return their number, and their terms'."""
+    for place in range(len(poor)):
+        holds_lead = False
+        for position in range(posts.starts[poor[place]], posts.starts[poor[place] + 1]):
+            holds_lead |= posts.terms[position] == lead
+        is_member[place] = holds_lead
+    members = touched = 0
+    for round_ in range(_ROUNDS):
+        members = touched = 0
+        for place in range(len(poor)):
+            if is_member[place]:
+                members += 1
+                for position in range(posts.starts[poor[place]], posts.starts[poor[place] + 1]):
+                    touched = accumulate(work, touched, posts.terms[position], posts.weights[position])
+        if round_ == _ROUNDS - 1 or members < _LEAST_LEAD_POSTS:
+            break
+        squares = 0.0
+        for position in range(touched):
+            squares += work.sums[work.touched[position]] ** 2
+        for place in range(len(poor)):
+            match = best = own = np.float32(0)
+            for position in range(posts.starts[poor[place]], posts.starts[poor[place] + 1]):
+                weight = posts.weights[position]
+                own = weight if is_member[place] else np.float32(0)
+                part = weight * (work.sums[posts.terms[position]] - own)
+                match, best = match + part, max(best, part)
+            is_member[place] = match - best > _LEAST_SUPPORT * np.sqrt(squares)
+        for position in range(touched):
+            work.sums[work.touched[position]] = 0
+    return members, touched
