@@ -23,7 +23,9 @@ from tdt_tui.engine.signals import new_gauge
 from tdt_tui.engine.snapshot import Alert, Scales, Snapshot, Theme, TopicDetail
 from tdt_tui.engine.state import new_state
 from tdt_tui.engine.text.reading import read_posts
-from tdt_tui.engine.text.vocabulary import Vector, Weighting
+from tdt_tui.engine.text.vocabulary import Weighting
+from tdt_tui.engine.themes.factorisation import Matrix
+from tdt_tui.engine.themes.mixtures import Coded, Mixture, mixture_of
 from tdt_tui.engine.themes.tracker import ThemeTracker
 from tdt_tui.engine.topics.clusterer import Clustering, centre
 from tdt_tui.engine.topics.table import live_slots, slot_of
@@ -45,6 +47,11 @@ class Update:
     merges: Ints  # Rows of (absorbed topic, survivor), in order.
     alerts: tuple[Alert, ...]
     judgements: Table  # Each prediction made, with its inputs, for training.
+    codes: tuple[Coded, ...]
+
+    def mixture(self, index: int) -> Mixture:
+        """Theme ids with their share of one of the posts, largest first."""
+        return mixture_of(self.codes, range(len(self.themes))[index])
 
 
 class Engine:
@@ -53,6 +60,7 @@ class Engine:
     def __init__(self, config: Config | None = None) -> None:
         self.config = config or Config()
         self.on_themes: Callable[[datetime, tuple[Theme, ...]], None] | None = None  # Called at each theme update.
+        self.on_theme_sample: Callable[[Sequence[Post], Matrix], None] | None = None  # Shown what each learns from.
         self._rules = Rules(
             Weighting(),
             Clustering(threshold=self.config.topics.threshold),
@@ -61,7 +69,7 @@ class Engine:
         self._state = new_state(self.config)
         self._clock = self._state.clock[0]
         self._gauge = new_gauge()
-        self._themes = ThemeTracker(self.config.themes, self._state)
+        self.themes = ThemeTracker(self.config.themes, self._state.vocabulary)
         self._kept = KeptPosts()
         self._views = TopicViews(self._state, self._gauge, self._kept)
         self._alerts: deque[Alert] = deque(maxlen=_KEPT_ALERTS)
@@ -79,6 +87,7 @@ class Engine:
             np.concatenate([chunk.merges for chunk in chunks]),
             tuple(alert for chunk in chunks for alert in chunk.alerts),
             np.concatenate([chunk.judgements for chunk in chunks]),
+            tuple(coded for chunk in chunks for coded in chunk.codes),
         )
 
     def tick(self, time: datetime) -> None:
@@ -105,6 +114,14 @@ class Engine:
         if self._kept.is_untidy:
             self._sweep()
 
+    def update_themes(self) -> None:
+        """Learn themes from the posts pooled so far. The engine does so itself as windows close."""
+        learnt = self.themes.update()
+        if learnt and self.on_theme_sample:
+            self.on_theme_sample([self._kept.by_serial[serial] for serial in learnt[0].tolist()], learnt[1])
+        if learnt and self.on_themes:
+            self.on_themes(moment(self._clock["now"]), self.themes.describe(self._kept))
+
     def snapshot(self, topics: int = 50) -> Snapshot:
         """The stream as it stands, with so many of the leading topics."""
         clock = self._clock
@@ -118,7 +135,7 @@ class Engine:
             volume=tuple(clock["volume"][windows % HISTORY].tolist()),
             live_topics=live,
             topics=leading,
-            themes=self._themes.describe(self._kept),
+            themes=self.themes.describe(self._kept),
             alerts=tuple(map(self._followed, self._alerts)),
         )
 
@@ -128,7 +145,7 @@ class Engine:
         slot = slot_of(topic)
         if topics.heads[slot]["id"] != topic or slot not in live_slots(topics, self._clock["now"]):
             return None
-        return self._views.detail(slot, self._themes.mixture(centre(topics, slot)))
+        return self._views.detail(slot, self.themes.mixture(centre(topics, slot)))
 
     def save(self, path: Path | str) -> None:
         """Write a checkpoint, which only this version of tdt can restore."""
@@ -149,24 +166,26 @@ class Engine:
 
     def _feed_chunk(self, posts: Sequence[Post]) -> Update:
         reading, results = read_posts(posts), new_results(len(posts))
-        progress, vectors = results.progress[0], Vector(results.terms, results.weights)
+        progress = results.progress[0]
         first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
         self._kept.add(first_serial, posts)
-        alerts, done = [], 0
+        alerts, codes, done = [], [], 0
         while done < len(posts):
-            ingest(self._state, self._rules, self._gauge, reading, results, done + self._themes.posts_wanted)
+            ingest(self._state, self._rules, self._gauge, reading, results, done + self.themes.posts_wanted)
             start, done = done, int(progress["posts"])
-            self._themes.add(first_serial + start, results.starts[start : done + 1], vectors, themes[start:done])
+            rows = reading.posts[start:done]
+            vectors = Matrix(results.starts[start : done + 1], results.terms, results.weights)
+            codes.append(self.themes.add(first_serial + start, rows, reading.words, vectors, themes[start:done]))
             if progress["alert"]:
                 alerts.append(self._raise("emerging" if progress["alert"] == EMERGING else "major", progress["slot"]))
             elif progress["window_closed"]:
-                self._update_themes()
+                self.update_themes()
         merges = results.merges[: progress["merges"]].copy()
         self._remember(merges)
         if self._kept.is_untidy:
             self._sweep()
         judgements = results.judgements[: progress["judgements"]].copy()
-        return Update(results.topics, themes, results.sizes, merges, tuple(alerts), judgements)
+        return Update(results.topics, themes, results.sizes, merges, tuple(alerts), judgements, tuple(codes))
 
     def _raise(self, kind: Literal["emerging", "major"], slot: int) -> Alert:
         alert = self._views.alert(self._alerts[-1].number + 1 if self._alerts else 1, kind, int(slot))
@@ -174,13 +193,8 @@ class Engine:
         return alert
 
     def _after_silence(self, window_before: int) -> None:
-        if self._clock["window"] != window_before and not self._themes.posts_wanted:
-            self._update_themes()
-
-    def _update_themes(self) -> None:
-        self._themes.update()
-        if self.on_themes:
-            self.on_themes(moment(self._clock["now"]), self._themes.describe(self._kept))
+        if self._clock["window"] != window_before and not self.themes.posts_wanted:
+            self.update_themes()
 
     def _remember(self, merges: Ints) -> None:
         self._merged_into.update(merges.tolist())
@@ -197,9 +211,9 @@ class Engine:
         return replace(alert, topic=self._survivor(alert.topic)) if alert.topic in self._merged_into else alert
 
     def _sweep(self) -> None:
-        self._kept.sweep(np.unique(np.concatenate([self._views.serials(), self._themes.serials()])).tolist())
+        self._kept.sweep(np.unique(np.concatenate([self._views.serials(), self.themes.serials()])).tolist())
 
     def _arrays(self) -> dict[str, Table]:
         return dict(
-            [*checkpoint.named_arrays(self._state, "stream"), *checkpoint.named_arrays(self._themes.state, "themes")]
+            [*checkpoint.named_arrays(self._state, "stream"), *checkpoint.named_arrays(self.themes.state, "themes")]
         )

@@ -33,7 +33,7 @@ _NEWS_MARGIN = 0.2
 class ModelState(NamedTuple):
     themes: Themes
     before: Themes  # As they were when the latest update began, or as seeded in it.
-    index: Index
+    by_term: Index
     ids: Ints  # By slot; 0 for a free one.
     born: Ints  # The number of the update. The first is 1.
     is_news: Table  # Whether it was born of a surge.
@@ -64,7 +64,7 @@ class CoherentNMF:
 
     def encode(self, posts: Matrix) -> Codes:
         codes = new_codes(len(posts.starts) - 1, self._settings.most)
-        encode(self.state.themes, self.state.index, posts, self._settings.sparsity, self._work, codes)
+        encode(self.state.themes, self.state.by_term, posts, self._settings.sparsity, self._work, codes)
         return codes
 
     def learn(self, posts: Matrix) -> Codes:
@@ -82,7 +82,7 @@ class CoherentNMF:
         pulls = (state.born < self.updates) * (self._settings.pull * count)
         for _ in range(_ALTERNATIONS):
             move(state.themes, state.before, pulls, posts, codes.weights, self._work)
-            reindex(state.themes, state.index)
+            reindex(state.themes, state.by_term)
             codes = self.encode(posts)
         shares = np.bincount(codes.strongest + 1, minlength=len(pulls) + 1)[1:] / count
         state.use[:] = _USE_KEPT * state.use + (1 - _USE_KEPT) * shares
@@ -92,26 +92,26 @@ class CoherentNMF:
         """Take the marked places out of the themes."""
         themes = self.state.themes
         themes.weights[dropped] = 0
-        for slot in np.flatnonzero(dropped.any(axis=1)):
+        for slot in np.flatnonzero(dropped.any(axis=1)).tolist():
             self._rewrite(slot, themes.terms[slot], themes.weights[slot])
-        reindex(themes, self.state.index)
+        reindex(themes, self.state.by_term)
 
     def _tidy(self) -> None:
         """Retire unused themes, and merge each pair of twins into the elder."""
         state = self.state
         unused = np.flatnonzero((state.use < _UNUSED) & (state.ids > 0))
-        for slot in unused:
+        for slot in unused.tolist():
             self._free(slot)
         if len(unused):
-            reindex(state.themes, state.index)
-        while np.count_nonzero(state.index.overlaps > _TWINS) > np.count_nonzero(state.ids):
-            twins = np.argwhere(np.triu(state.index.overlaps > _TWINS, 1))[0]
+            reindex(state.themes, state.by_term)
+        while np.count_nonzero(state.by_term.overlaps > _TWINS) > np.count_nonzero(state.ids):
+            twins = np.argwhere(np.triu(state.by_term.overlaps > _TWINS, 1))[0]
             elder, younger = twins[np.argsort(state.ids[twins])]
             blend = state.themes.weights[twins] * state.use[twins, None]
             self._rewrite(elder, state.themes.terms[twins].ravel(), blend.ravel())
             state.use[elder] += state.use[younger]
             self._free(younger)
-            reindex(state.themes, state.index)
+            reindex(state.themes, state.by_term)
 
     def _add_seeds(self, posts: Matrix, codes: Codes) -> bool:
         """Give each seed a free slot or, at the cap, that of the least used theme. Return whether any got one."""
@@ -133,7 +133,7 @@ class CoherentNMF:
             state.is_news[slot] = is_news or self.updates == 1
             added = True
         if added:
-            reindex(state.themes, state.index)
+            reindex(state.themes, state.by_term)
         return added
 
     def _largest_overlap(self, terms: Ints, weights: Floats) -> float:

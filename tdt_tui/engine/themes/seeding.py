@@ -44,7 +44,13 @@ def new_seeds(most: int) -> Seeds:
 
 @kernel
 def find_seeds(
-    uses: Table, update: int, posts: Matrix, explained: Floats, least_familiar: float, work: Work, seeds: Seeds,
+    uses: Table,
+    update: int,
+    posts: Matrix,
+    explained: Floats,
+    least_familiar: float,
+    work: Work,
+    seeds: Seeds,
     room: Ints,
 ) -> int:
     """Count the update's words and return the number of seeds. One that is not news needs `least_familiar` posts.

@@ -1,6 +1,5 @@
 """Follow the stream's themes from update to update."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +12,9 @@ from tdt_tui.engine.kept import KeptPosts
 from tdt_tui.engine.signals import POSTS, rate, window_weight
 from tdt_tui.engine.snapshot import Theme
 from tdt_tui.engine.text.vocabulary import Vector, Vocabulary, spelling
-from tdt_tui.engine.themes.factorisation import WIDTH, Codes, Matrix, Themes
+from tdt_tui.engine.themes.factorisation import NO_THEME, WIDTH, Codes, Matrix, Themes
 from tdt_tui.engine.themes.ledger import Ledger, new_ledger, tally
+from tdt_tui.engine.themes.mixtures import Coded, Mixture, mixture_of
 from tdt_tui.engine.themes.model import CoherentNMF, ModelState
 from tdt_tui.engine.themes.pool import SAMPLE, Pool, add_posts, drain, new_pool, new_sample
 
@@ -40,7 +40,6 @@ class ThemeTracker:
 
     def __init__(self, settings: ThemeSettings, vocabulary: Vocabulary) -> None:
         self.model = CoherentNMF(settings)
-        self.on_sample: Callable[[Ints, Matrix], None] | None = None  # Shown the serials and posts of each update.
         self._least_posts, self._vocabulary, self._sample = settings.posts, vocabulary, new_sample()
         shape = (_LATELY, settings.most, WIDTH)
         self.state = ThemeState(
@@ -52,29 +51,33 @@ class ThemeTracker:
         """Posts that must still be added before the close of a window leads to an update."""
         return max(self._least_posts - int(self.state.pool.arrived[0]), 0)
 
-    def add(self, first_serial: int, posts: Table, words: Table, vectors: Matrix, strongest: Ints) -> None:
+    @property
+    def latest_posts(self) -> int:
+        """How many the latest update covered."""
+        return int(self.state.ledger.totals[self.model.updates % HISTORY])
+
+    def add(self, first_serial: int, posts: Table, words: Table, vectors: Matrix, strongest: Ints) -> Coded:
         """Pool the next posts, and write each one's strongest theme (0 for none) to `strongest`."""
         add_posts(self.state.pool, first_serial, posts, words, vectors)
-        slots = self.model.encode(vectors).strongest
-        np.multiply(self.model.state.ids[slots], slots >= 0, out=strongest)
+        codes, ids = self.model.encode(vectors), self.model.state.ids.copy()
+        np.multiply(ids[codes.strongest], codes.strongest != NO_THEME, out=strongest)
+        return Coded(ids, codes.weights)
 
-    def update(self) -> bool:
-        """Learn from the pooled posts. Return whether there were any."""
+    def update(self) -> tuple[Ints, Matrix] | None:
+        """Learn from the pooled posts, if any. Return the serials and words learnt from, valid until the next."""
         state, model, sample = self.state, self.model, self._sample
         arrived = int(state.pool.arrived[0])
         if not arrived:
-            return False
+            return None
         size, distinct = min(arrived, SAMPLE), drain(state.pool, self._vocabulary, sample)
         starts, terms, weights = sample.matrix
         learnt = Matrix(starts[: distinct + 1], terms, weights)
-        if self.on_sample:
-            self.on_sample(sample.posts["serial"][:distinct], learnt)
         self._drop_lost_words()
         codes = model.learn(learnt)
         if distinct < size:
             codes = model.encode(Matrix(starts[: size + 1], terms, weights))
         self._record(sample.posts[:size], codes, arrived)
-        return True
+        return sample.posts["serial"][:distinct], learnt
 
     def describe(self, kept: KeptPosts) -> tuple[Theme, ...]:
         model, ledger, update = self.model.state, self.state.ledger, self.model.updates
@@ -107,18 +110,20 @@ class ThemeTracker:
             )
         return tuple(sorted(themes, key=lambda theme: (-theme.share, theme.id)))
 
-    def mixture(self, vector: Vector) -> tuple[tuple[int, float], ...]:
-        """Theme ids with their share of the vector, largest first."""
+    def mixture(self, vector: Vector) -> Mixture:
         weights = (vector.weights / (np.linalg.norm(vector.weights) + TINY)).astype(np.float32)
         post = Matrix(np.array([0, len(weights)]), vector.terms.astype(np.int32), weights)
-        code = self.model.encode(post).weights[0]
-        slots = np.argsort(-code, kind="stable")[: np.count_nonzero(code)]
-        return tuple(zip(self.model.state.ids[slots].tolist(), (code[slots] / code.sum()).tolist(), strict=True))
+        return mixture_of([Coded(self.model.state.ids, self.model.encode(post).weights)], 0)
 
     def serials(self) -> Ints:
         """The posts that `describe` may show, now or after the next update."""
         pool = self.state.pool
         return np.concatenate([self.state.ledger.typical.ravel(), pool.posts["serial"][: pool.arrived[0]]])
+
+    def top_keys(self, theme: int) -> Ints:
+        """The keys of a live theme's top words, which stay the same when a word's usual spelling changes."""
+        keys = self.state.keys[self.model.updates % _LATELY, (self.model.state.ids == theme).argmax(), :TOP_WORDS]
+        return np.array(keys[keys > 0])
 
     def word(self, term: int) -> str:
         return spelling(self._vocabulary, term)
