@@ -74,6 +74,17 @@ class AlertSettings(Section, frozen=True):
     probability: Share = 0.5
 
 
+Names: TypeAlias = Annotated[
+    tuple[Annotated[str, Meta(pattern=r"[^\s@]", max_length=100)], ...],
+    Meta(max_length=1000, description='a list of up to 1000 words or names, such as ["acme", "acme rail"]'),
+]
+
+
+class ProfileSettings(Section, frozen=True):
+    keywords: Names = ()
+    accounts: Names = ()
+
+
 class ThemeSettings(Section, frozen=True):
     most: Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")] = 30
     posts: Annotated[int, Meta(ge=20, le=1_000_000, description="a whole number from 20 to 1000000")] = 200
@@ -116,6 +127,7 @@ class Config(Section, frozen=True):
     topics: TopicSettings = field(default_factory=TopicSettings)
     major: MajorSettings = field(default_factory=MajorSettings)
     alerts: AlertSettings = field(default_factory=AlertSettings)
+    profile: ProfileSettings = field(default_factory=ProfileSettings)
     themes: ThemeSettings = field(default_factory=ThemeSettings)
     live: LiveSettings = field(default_factory=LiveSettings)
     bluesky: BlueskySettings = field(default_factory=BlueskySettings)

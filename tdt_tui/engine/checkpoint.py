@@ -11,8 +11,8 @@ import msgspec
 import numpy as np
 
 from tdt_tui.config import Config
+from tdt_tui.engine.alerts.desk import DeskRecord
 from tdt_tui.engine.compiled import Table, version_of
-from tdt_tui.engine.snapshot import Alert
 from tdt_tui.errors import InputError, OutputError
 from tdt_tui.posts import Post
 
@@ -24,7 +24,7 @@ class Record(msgspec.Struct):
 
     config: Config
     posts: dict[int, Post]
-    alerts: list[Alert]
+    desk: DeskRecord
     merged_into: dict[int, int]
 
 

@@ -1,25 +1,25 @@
 """The engine's interface: feed posts, receive alerts, read snapshots."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 
 from tdt_tui.config import Config
 from tdt_tui.engine import checkpoint
-from tdt_tui.engine.alerts.judge import EMERGING, Judge
-from tdt_tui.engine.alerts.predictor import load_model
+from tdt_tui.engine.alerts.desk import Desk
+from tdt_tui.engine.alerts.judge import new_bench
 from tdt_tui.engine.clock import HISTORY, pace, skip, tick
+from tdt_tui.engine.commands import Command
 from tdt_tui.engine.compiled import Ints, Table
 from tdt_tui.engine.ingest import Rules, ingest
 from tdt_tui.engine.kept import KeptPosts
+from tdt_tui.engine.profile.names import ProfileNames
 from tdt_tui.engine.results import new_results
-from tdt_tui.engine.signals import new_gauge
 from tdt_tui.engine.snapshot import Alert, Scales, Snapshot, Theme, TopicDetail
 from tdt_tui.engine.state import new_state
 from tdt_tui.engine.text.reading import read_posts
@@ -33,7 +33,6 @@ from tdt_tui.engine.views import TopicViews, moment
 from tdt_tui.posts import Post
 
 _CHUNK_POSTS = 2048  # Small enough for a chunk's arrays to stay in the processor's cache.
-_KEPT_ALERTS = 500
 _KEPT_MERGES = 1 << 15
 
 
@@ -61,18 +60,15 @@ class Engine:
         self.config = config or Config()
         self.on_themes: Callable[[datetime, tuple[Theme, ...]], None] | None = None  # Called at each theme update.
         self.on_theme_sample: Callable[[Sequence[Post], Matrix], None] | None = None  # Shown what each learns from.
-        self._rules = Rules(
-            Weighting(),
-            Clustering(threshold=self.config.topics.threshold),
-            Judge(load_model(), self.config.alerts.probability),
-        )
         self._state = new_state(self.config)
         self._clock = self._state.clock[0]
-        self._gauge = new_gauge()
+        self._bench = new_bench()
         self.themes = ThemeTracker(self.config.themes, self._state.vocabulary)
         self._kept = KeptPosts()
-        self._views = TopicViews(self._state, self._gauge, self._kept)
-        self._alerts: deque[Alert] = deque(maxlen=_KEPT_ALERTS)
+        self._views = TopicViews(self._state, self._bench, self._kept)
+        self._names = ProfileNames(self.config.profile, self._state, self._kept)
+        self._desk = Desk(self.config, self._state, self._bench, self._views, self._survivor)
+        self._rules = Rules(Weighting(), Clustering(threshold=self.config.topics.threshold), self._desk.judge)
         self._merged_into: dict[int, int] = {}
 
     def feed(self, posts: Sequence[Post]) -> Update:
@@ -80,6 +76,8 @@ class Engine:
         chunks = [self._feed_chunk(posts[at : at + _CHUNK_POSTS]) for at in range(0, len(posts) or 1, _CHUNK_POSTS)]
         if len(chunks) == 1:
             return chunks[0]
+        for chunk, earlier in zip(chunks[1:], accumulate(len(chunk.merges) for chunk in chunks), strict=False):
+            chunk.judgements["merges"] += earlier
         return Update(
             np.concatenate([chunk.topics for chunk in chunks]),
             np.concatenate([chunk.themes for chunk in chunks]),
@@ -89,6 +87,10 @@ class Engine:
             np.concatenate([chunk.judgements for chunk in chunks]),
             tuple(coded for chunk in chunks for coded in chunk.codes),
         )
+
+    def command(self, command: Command) -> None:
+        """Obey an operator, from the next post on."""
+        self._desk.obey(command)
 
     def tick(self, time: datetime) -> None:
         """Let time pass on a quiet stream: the source was heard from at `time`, and no post was missed."""
@@ -134,9 +136,12 @@ class Engine:
             scales=Scales(float(clock["window_length"]), int(clock["major_posts"]), float(clock["major_span"])),
             volume=tuple(clock["volume"][windows % HISTORY].tolist()),
             live_topics=live,
-            topics=leading,
+            topics=tuple(map(self._desk.marked, leading)),
             themes=self.themes.describe(self._kept),
-            alerts=tuple(map(self._followed, self._alerts)),
+            alerts=self._desk.history(),
+            score=self._desk.score(),
+            profile=self._names.describe(),
+            controls=self._desk.controls(),
         )
 
     def inspect(self, topic: int) -> TopicDetail | None:
@@ -145,12 +150,12 @@ class Engine:
         slot = slot_of(topic)
         if topics.heads[slot]["id"] != topic or slot not in live_slots(topics, self._clock["now"]):
             return None
-        return self._views.detail(slot, self.themes.mixture(centre(topics, slot)))
+        return self._desk.explained(self._views.detail(slot, self.themes.mixture(centre(topics, slot))))
 
     def save(self, path: Path | str) -> None:
         """Write a checkpoint, which only this version of tdt can restore."""
         self._sweep()
-        record = checkpoint.Record(self.config, self._kept.by_serial, list(self._alerts), self._merged_into)
+        record = checkpoint.Record(self.config, self._kept.by_serial, self._desk.record, self._merged_into)
         checkpoint.write(Path(path), record, self._arrays())
 
     @classmethod
@@ -160,7 +165,7 @@ class Engine:
         engine = cls(record.config)
         checkpoint.fill(Path(path), engine._arrays())
         engine._kept.by_serial = record.posts
-        engine._alerts.extend(record.alerts)
+        engine._desk.resume(record.desk)
         engine._merged_into = record.merged_into
         return engine
 
@@ -169,28 +174,28 @@ class Engine:
         progress = results.progress[0]
         first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
         self._kept.add(first_serial, posts)
-        alerts, codes, done = [], [], 0
+        alerts, codes, done, merged = [], [], 0, 0
+        watched = [place + 1 for place in reversed(self._desk.sightings(posts))]
         while done < len(posts):
-            ingest(self._state, self._rules, self._gauge, reading, results, done + self.themes.posts_wanted)
+            part = reading._replace(posts=reading.posts[: watched[-1]]) if watched else reading
+            ingest(self._state, self._rules, self._bench, part, results, done + self.themes.posts_wanted)
+            self._remember(results.merges[merged : progress["merges"]])
+            merged = progress["merges"]
             start, done = done, int(progress["posts"])
             rows = reading.posts[start:done]
             vectors = Matrix(results.starts[start : done + 1], results.terms, results.weights)
             codes.append(self.themes.add(first_serial + start, rows, reading.words, vectors, themes[start:done]))
             if progress["alert"]:
-                alerts.append(self._raise("emerging" if progress["alert"] == EMERGING else "major", progress["slot"]))
+                alerts += self._desk.consider(int(progress["slot"]), results.judgements[progress["judgements"] - 1])
             elif progress["window_closed"]:
                 self.update_themes()
-        merges = results.merges[: progress["merges"]].copy()
-        self._remember(merges)
+            if watched and done == watched[-1]:
+                alerts += self._desk.report(posts[watched.pop() - 1], int(results.topics[done - 1]))
+        merges = results.merges[:merged].copy()
         if self._kept.is_untidy:
             self._sweep()
         judgements = results.judgements[: progress["judgements"]].copy()
         return Update(results.topics, themes, results.sizes, merges, tuple(alerts), judgements, tuple(codes))
-
-    def _raise(self, kind: Literal["emerging", "major"], slot: int) -> Alert:
-        alert = self._views.alert(self._alerts[-1].number + 1 if self._alerts else 1, kind, int(slot))
-        self._alerts.append(alert)
-        return alert
 
     def _after_silence(self, window_before: int) -> None:
         if self._clock["window"] != window_before and not self.themes.posts_wanted:
@@ -199,7 +204,7 @@ class Engine:
     def _remember(self, merges: Ints) -> None:
         self._merged_into.update(merges.tolist())
         if len(self._merged_into) > 2 * _KEPT_MERGES:
-            self._alerts = deque(map(self._followed, self._alerts), maxlen=_KEPT_ALERTS)
+            self._desk.follow_merges()
             self._merged_into = dict(islice(self._merged_into.items(), _KEPT_MERGES, None))
 
     def _survivor(self, topic: int) -> int:
@@ -207,11 +212,9 @@ class Engine:
             topic = self._merged_into[topic]
         return topic
 
-    def _followed(self, alert: Alert) -> Alert:
-        return replace(alert, topic=self._survivor(alert.topic)) if alert.topic in self._merged_into else alert
-
     def _sweep(self) -> None:
-        self._kept.sweep(np.unique(np.concatenate([self._views.serials(), self.themes.serials()])).tolist())
+        wanted = np.concatenate([self._views.serials(), self.themes.serials(), self._names.serials()])
+        self._kept.sweep(np.unique(wanted).tolist())
 
     def _arrays(self) -> dict[str, Table]:
         return dict(

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from tdt_tui.engine.alerts.judge import NO_ALERT, Judge, forecast, review
+from tdt_tui.engine.alerts.judge import NO_ALERT, Bench, Judge, judge_topic
 from tdt_tui.engine.compiled import kernel, step
 from tdt_tui.engine.placing import advance_clock, expect_post, merge_if_due, place_post
+from tdt_tui.engine.profile.notes import note_people, note_terms
+from tdt_tui.engine.profile.study import study_if_due
 from tdt_tui.engine.results import Results
-from tdt_tui.engine.signals import Gauge, measure
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.reading import Reading
 from tdt_tui.engine.text.vocabulary import Weighting
@@ -21,8 +22,8 @@ class Rules(NamedTuple):
 
 
 @kernel
-def ingest(state: State, rules: Rules, gauge: Gauge, reading: Reading, results: Results, pause_from: int) -> None:
-    """Carry on through a batch. Pause after a post that raises an alert and, from post `pause_from` on, before
+def ingest(state: State, rules: Rules, bench: Bench, reading: Reading, results: Results, pause_from: int) -> None:
+    """Carry on through a batch. Pause after a post that may raise an alert and, from post `pause_from` on, before
     a post that opens a window; `progress` tells which.
     """
     clock, progress = state.clock[0], results.progress[0]
@@ -37,25 +38,25 @@ def ingest(state: State, rules: Rules, gauge: Gauge, reading: Reading, results: 
                 return
         progress.window_closed = False
         expect_post(state, reading, progress.posts + 1)
+        study_if_due(state, bench.study)
+        note_people(state, rules.judge.alphabet, reading, post)
         slot = place_post(state, rules.weighting, rules.clustering, reading, post, results)
+        terms = results.terms[results.starts[progress.posts] : results.starts[progress.posts + 1]]
+        note_terms(state.profile, clock.posts, terms)
         if slot != NO_SLOT:
             progress.slot = slot = merge_if_due(state, rules.clustering, slot, results)
             results.sizes[progress.posts] = state.topics.rows[slot].size
             if not clock.far_ahead:  # An alert must not be dated before a post that it cites.
-                progress.alert = _judge_if_due(state, rules.judge, gauge, slot, results)
+                progress.alert = _judge_if_due(state, rules.judge, bench, slot, results)
         progress.posts += 1
 
 
 @step
-def _judge_if_due(state: State, judge: Judge, gauge: Gauge, slot: int, results: Results) -> int:
-    clock, topic, progress = state.clock[0], state.topics.rows[slot], results.progress[0]
+def _judge_if_due(state: State, judge: Judge, bench: Bench, slot: int, results: Results) -> int:
+    topic, progress = state.topics.rows[slot], results.progress[0]
     if topic.size < topic.judge_at:
         return NO_ALERT
-    measures = measure(state.log, clock, topic, gauge)
-    alert, is_open = review(clock, topic, measures)
-    if is_open:
-        judgement = results.judgements[progress.judgements]
-        judgement.topic = state.topics.heads[slot].id
-        progress.judgements += 1
-        alert = forecast(judge, clock, topic, measures, judgement)
+    results.judgements[progress.judgements].merges = progress.merges
+    is_recorded, alert = judge_topic(state, judge, bench, slot, results.judgements[progress.judgements])
+    progress.judgements += is_recorded
     return alert

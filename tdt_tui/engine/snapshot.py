@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from typing import Literal, TypeAlias
 
+from tdt_tui.engine.commands import Controls
 from tdt_tui.posts import Post
+
+Outcome: TypeAlias = Literal["pending", "hit", "false alarm", "miss"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,16 +21,28 @@ class Scales:
 
 @dataclass(frozen=True, slots=True)
 class Signals:
-    """A topic's growth. The rates f1, f2 and f3 lie in 0..1 and include the open window."""
+    """A topic's growth. f1 to f6 lie in 0..1, and the rates include the open window."""
 
     f1: float  # Rate of distinct authors.
     f2: float  # Rate of posts.
     f3: float  # Rate of retweets.
+    f4: float  # Share of its most authoritative users who are key users.
+    f5: float  # Share of its weightiest words that are the profile's keywords.
+    f6: float  # Rate of its posts' mean authority.
     size: int
     authors: int
     retweets: int
     age: float
     pace: float  # Posts an hour, lately.
+
+
+@dataclass(frozen=True, slots=True)
+class TimeToMajor:
+    """How long a topic will take to become major, if it does. The range holds four cases in five."""
+
+    expected: float
+    soonest: float
+    latest: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +59,7 @@ class Topic:
     history: tuple[int, ...]  # Posts in each recent window of the stream, oldest first, ending with the open one.
     first_seen: datetime
     last_seen: datetime
+    muted: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +76,9 @@ class TopicDetail:
     alerted_at: datetime | None
     major_at: datetime | None
     themes: tuple[tuple[int, float], ...]  # Theme ids with their share of the topic, largest first.
+    reasons: tuple[str, ...] = ()  # What stands out about it now, in plain words.
+    time_to_major: TimeToMajor | None = None  # None if it is major, a flood, or too small to judge.
+    verdict: str = ""  # A sentence on why it was or was not alerted.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,16 +99,42 @@ class Theme:
 
 @dataclass(frozen=True, slots=True)
 class Alert:
-    """`emerging`: the topic is predicted to become major. `major`: it has."""
+    """`emerging`: the topic is predicted to become major. `major`: it has. `watch`: a post held a watched word."""
 
     number: int  # Counts from 1 over the engine's life.
     time: datetime
-    kind: Literal["emerging", "major"]
-    topic: int
+    kind: Literal["emerging", "major", "watch"]
+    topic: int  # 0 for a watched post that has no topic.
     probability: float
     words: tuple[str, ...]
     signals: Signals
     post_ids: tuple[str, ...]  # The topic's latest 20.
+    reasons: tuple[str, ...] = ()  # In plain words.
+    time_to_major: TimeToMajor | None = None  # From `time`; only for `emerging`.
+    outcome: Outcome | None = None  # `emerging`: pending, then hit or false alarm. `major`: hit or miss.
+    lead: float | None = None  # Of a hit: the time from its `emerging` alert to its `major` one.
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """How the warnings have turned out so far. A miss is a major topic that had none."""
+
+    hits: int
+    false_alarms: int
+    misses: int
+    pending: int
+    median_lead: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class LearntProfile:
+    """The profile as given, and what the stream has added to it, strongest first."""
+
+    keywords: tuple[str, ...]
+    accounts: tuple[str, ...]
+    dynamic_keywords: tuple[tuple[str, float], ...]  # With their chi-square against earlier windows.
+    leading_words: tuple[tuple[str, float], ...]  # With their share of authors. Only when no keywords are given.
+    key_users: tuple[tuple[str, float], ...]  # With their authority.
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +150,6 @@ class Snapshot:
     topics: tuple[Topic, ...]  # The leading ones, in rank order.
     themes: tuple[Theme, ...]  # Largest share first.
     alerts: tuple[Alert, ...]  # The latest ones, oldest first, with `topic` following later merges.
+    score: Score
+    profile: LearntProfile
+    controls: Controls

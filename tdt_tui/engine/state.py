@@ -6,6 +6,7 @@ from tdt_tui.config import Config
 from tdt_tui.engine.clock import new_clock
 from tdt_tui.engine.compiled import Table
 from tdt_tui.engine.postlog import new_log
+from tdt_tui.engine.profile.table import Profile, new_profile
 from tdt_tui.engine.text.vocabulary import Vocabulary, new_vocabulary
 from tdt_tui.engine.topics.table import Topics, new_topics
 from tdt_tui.engine.topics.traces import new_traces
@@ -17,7 +18,10 @@ class State(NamedTuple):
     topics: Topics
     traces: Table
     log: Table
+    profile: Profile
 
 
 def new_state(config: Config) -> State:
-    return State(new_clock(config), new_vocabulary(), new_topics(), new_traces(), new_log())
+    return State(
+        new_clock(config), new_vocabulary(), new_topics(), new_traces(), new_log(), new_profile(config.profile)
+    )

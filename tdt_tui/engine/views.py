@@ -6,16 +6,19 @@ from typing import Literal
 import numpy as np
 
 from tdt_tui.durations import HOUR
+from tdt_tui.engine.alerts.judge import Bench
 from tdt_tui.engine.clock import HISTORY
-from tdt_tui.engine.compiled import Ints, Row, Table, kernel
+from tdt_tui.engine.compiled import Ints, Row, kernel
 from tdt_tui.engine.kept import KeptPosts
 from tdt_tui.engine.postlog import NO_POST, latest_serials
-from tdt_tui.engine.signals import Gauge, measure
+from tdt_tui.engine.profile.authority import weigh_authority
+from tdt_tui.engine.signals import measure
 from tdt_tui.engine.snapshot import Alert, Signals, Topic, TopicDetail
 from tdt_tui.engine.state import State
 from tdt_tui.engine.topics.clusterer import HEAT_HALF_LIFE_BEATS, centre, cooling
 from tdt_tui.engine.topics.labels import weighted_words
 from tdt_tui.engine.topics.table import NEVER, live_slots
+from tdt_tui.posts import Post
 
 CITED_POSTS = 20
 _LABEL_WORDS = 6
@@ -30,8 +33,8 @@ def moment(time: float) -> datetime:
 
 
 class TopicViews:
-    def __init__(self, state: State, gauge: Gauge, kept: KeptPosts) -> None:
-        self._state, self._gauge, self._kept = state, gauge, kept
+    def __init__(self, state: State, bench: Bench, kept: KeptPosts) -> None:
+        self._state, self._bench, self._kept = state, bench, kept
         self._clock, self._heads, self._rows = state.clock[0], state.topics.heads, state.topics.rows
         self._labels: dict[tuple[int, int], tuple[str, ...]] = {}
 
@@ -54,7 +57,7 @@ class TopicViews:
             topic=topic,
             weights=tuple(self._words(slot, _DETAIL_WORDS)),
             first_post=next(iter(self._kept.shown([row["first_post"]])), None),
-            latest_posts=tuple(self._kept.shown(reversed(self._latest(slot)))),
+            latest_posts=tuple(self.latest_posts(slot)),
             major_posts=int(row["major_posts"]),
             major_span=float(row["major_span"]),
             posts_in_span=int(self._measure(slot)["in_span"][0]),
@@ -63,7 +66,7 @@ class TopicViews:
             themes=themes,
         )
 
-    def alert(self, number: int, kind: Literal["emerging", "major"], slot: int) -> Alert:
+    def alert(self, number: int, kind: Literal["emerging", "major", "watch"], slot: int) -> Alert:
         return Alert(
             number=number,
             time=moment(self._clock["now"]),
@@ -74,6 +77,10 @@ class TopicViews:
             signals=self._signals(slot, self._measure(slot)),
             post_ids=self._kept.ids(reversed(self._latest(slot))),
         )
+
+    def latest_posts(self, slot: int) -> list[Post]:
+        """Oldest first."""
+        return self._kept.shown(reversed(self._latest(slot)))
 
     def serials(self) -> Ints:
         """Every post that a live topic may show or cite."""
@@ -113,6 +120,7 @@ class TopicViews:
         row, now, beat = self._rows[slot], self._clock["now"], self._clock["beat"]
         heat = row["heat"] * cooling(now - self._heads[slot]["last_seen"], beat)
         f1, f2, f3 = measures["rates"].tolist()
+        f4, f5, f6 = self._bench.balance.result[0].tolist()
         age = max(float(now - row["first_seen"]), 0.0)
         # Heat is a faded count, so it is divided by the equally faded time in which it built up.
         faded_time = HEAT_HALF_LIFE_BEATS * beat / np.log(2) * (1 - cooling(max(age, beat), beat))
@@ -120,6 +128,9 @@ class TopicViews:
             f1=f1,
             f2=f2,
             f3=f3,
+            f4=f4,
+            f5=f5,
+            f6=f6,
             size=int(row["size"]),
             authors=int(measures["authors"]),
             retweets=int(measures["retweets"]),
@@ -136,8 +147,8 @@ class TopicViews:
         return [(word, weight / norm) for word, weight in words]
 
     def _measure(self, slot: int) -> Row:
-        _measure_slot(self._state.log, self._state.clock, self._rows, slot, self._gauge)
-        return self._gauge.measures[0]
+        _measure_slot(self._state, slot, self._bench)
+        return self._bench.gauge.measures[0]
 
     def _latest(self, slot: int) -> list[int]:
         """Serial numbers, newest first."""
@@ -151,5 +162,6 @@ class TopicViews:
 
 
 @kernel
-def _measure_slot(log: Table, clock: Table, rows: Table, slot: int, gauge: Gauge) -> None:
-    measure(log, clock[0], rows[slot], gauge)
+def _measure_slot(state: State, slot: int, bench: Bench) -> None:
+    measure(state.log, state.clock[0], state.topics.rows[slot], bench.gauge)
+    weigh_authority(state, state.topics.rows[slot], bench.balance)

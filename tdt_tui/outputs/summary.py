@@ -77,7 +77,7 @@ class Summary:
         for topic, alert in zip(_survivors(merges, (alert.topic for alert in self._alerts)), self._alerts, strict=True):
             if alert.kind == "emerging":
                 warned.setdefault(topic, alert.time)
-            elif topic not in majors:
+            elif alert.kind == "major" and topic not in majors:
                 lead = (alert.time - warned[topic]).total_seconds() if topic in warned else None
                 majors[topic] = _Major(sizes[topic], topic, alert, lead)
         return sorted(majors.values(), key=lambda major: -major.size)

@@ -1,4 +1,4 @@
-"""The chance that a topic becomes major: its inputs, its arithmetic and its file."""
+"""The chance that a topic becomes major, and the time that will take: the arithmetic and the model file."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,25 +6,12 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from tdt_tui.engine.compiled import Floats, Row, step
-from tdt_tui.engine.signals import SPANS
+from tdt_tui.engine.alerts.features import FEATURES
+from tdt_tui.engine.compiled import Floats, shared, step
 from tdt_tui.errors import InputError
 
 SHIPPED_MODEL = Path(__file__).with_name("model.json")
 MODEL_FORMAT = 1
-
-# Counts are relative to the major threshold and times to the major span, so one model serves every pace.
-FEATURES = (
-    *(f"posts in span/{3**step_down}" for step_down in range(SPANS)),
-    "f1",
-    "f2",
-    "f3",
-    "age",
-    "author share",
-    "retweet share",
-    "copy share",
-    "most followers",
-)
 
 
 class Model(NamedTuple):
@@ -49,26 +36,20 @@ def load_model(path: Path = SHIPPED_MODEL) -> Model:
 
 
 @step
-def describe(clock: Row, topic: Row, measures: Row, features: Floats) -> None:
-    for step_down in range(SPANS):
-        features[step_down] = np.log(measures.in_span[step_down] / topic.major_posts)
-    rest = (
-        measures.rates[0],
-        measures.rates[1],
-        measures.rates[2],
-        np.log(0.001 + min(max(clock.now - topic.first_seen, 0.0) / topic.major_span, 2.0)),
-        measures.authors / measures.posts,
-        measures.retweets / measures.posts,
-        measures.copies / measures.posts,
-        np.log10(1.0 + measures.most_followers),
-    )
-    for position in range(len(rest)):
-        features[SPANS + position] = rest[position]
-
-
-@step
-def predict(model: Model, features: Floats) -> float:
-    log_odds = model.bias
+def log_odds(model: Model, features: Floats) -> float:
+    total = model.bias
     for position in range(len(features)):
-        log_odds += model.weights[position] * features[position]
-    return float(1 / (1 + np.exp(-log_odds)))
+        total += model.weights[position] * features[position]
+    return total
+
+
+@shared
+def logistic(odds: float) -> float:
+    return 1 / (1 + np.exp(-odds))  # type: ignore[no-any-return]
+
+
+def spans_to_major(features: Floats) -> tuple[float, float, float]:
+    """The soonest, likeliest and latest time to major, in spans, at the pace of the topic's later half."""
+    share = np.exp(features[0])
+    likeliest = float(np.exp(features[FEATURES.index("time of later half")]) * 2 * (1 - share) / share)
+    return min(likeliest / 3, 1), min(likeliest, 1), min(likeliest * 3, 2)

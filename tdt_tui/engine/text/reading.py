@@ -22,6 +22,7 @@ from tdt_tui.engine.text.scanner import (
     body_start,
     load_reference,
     new_scratch,
+    retweeted_author,
     scan,
 )
 from tdt_tui.errors import InputError
@@ -37,6 +38,7 @@ POST = np.dtype(
         ("id", "u8"),
         ("author", "u8"),
         ("original", "u8"),  # What it retweets.
+        ("source", "u8"),  # Whom it retweets, where its text says.
         ("parent", "u8"),  # What it quotes or replies to.
         ("opening", "u8"),  # The start of its text, which a clipped retweet shares with its original.
         ("first_word", "i4"),
@@ -94,6 +96,7 @@ def _read(reference: Reference, strings: Strings, scratch: Scratch, reading: Rea
         post.id = key_of(text, starts[1], starts[2])
         post.author = word_key(reference.alphabet, text, starts[2], starts[3]) if starts[3] > starts[2] else NO_KEY
         post.original = key_of(text, starts[3], starts[4])
+        post.source = retweeted_author(reference.alphabet, text, starts[0], body)
         post.parent = key_of(text, starts[4], starts[5])
         post.opening = key_of(text, body, min(starts[1], body + _OPENING_CHARACTERS))
         post.is_retweet = body > starts[0] or post.original != NO_KEY

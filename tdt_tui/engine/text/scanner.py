@@ -72,6 +72,13 @@ def body_start(alphabet: Table, text: Ints, start: int, end: int) -> int:
 
 
 @step
+def retweeted_author(alphabet: Table, text: Ints, start: int, body: int) -> Key:
+    """The key of the name in the `RT @name:` that ends at `body`, or NO_KEY."""
+    name = start + len(_RETWEET)
+    return word_key(alphabet, text, name, _handle_end(alphabet, text, name, body)) if body > name else NO_KEY
+
+
+@step
 def scan(reference: Reference, text: Ints, start: int, end: int, scratch: Scratch) -> int:
     """Fill `scratch.tokens` from `text[start:end]`, and return their number. A token's key is that of its stem."""
     alphabet, tokens = reference.alphabet, scratch.tokens

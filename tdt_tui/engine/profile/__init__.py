@@ -1,0 +1,1 @@
+"""What the engine learns about the organisation being watched, and authority within a topic."""
