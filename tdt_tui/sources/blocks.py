@@ -3,7 +3,7 @@
 import codecs
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, TypeAlias
 
 from tdt_tui.sources.problems import RECORD_BYTES, TOO_LARGE, FileLog
@@ -11,7 +11,8 @@ from tdt_tui.sources.problems import RECORD_BYTES, TOO_LARGE, FileLog
 Blocks: TypeAlias = Iterator[bytes]
 BLOCK_BYTES = 1 << 18  # Small enough that a block and its posts stay in the processor's cache.
 # Unicode, and what Windows saves by default in its main regions. A longer list makes short files guess wrong.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-32", "utf-16-le", "cp1252", "cp1251", "cp932", "gb18030", "cp949")
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp932 gb18030 cp949".split()  # noqa: SIM905
+_SAMPLE_LINES = 3  # Enough to tell them apart. In a longer sample, one stray byte would rule out UTF-8.
 
 
 def file_blocks(file: IO[bytes]) -> Blocks:
@@ -52,6 +53,10 @@ def whole_lines(blocks: Blocks, log: FileLog, also_after: bytes = b"\n") -> Iter
         yield number, bytes(pending)
 
 
+def _beyond_ascii(data: bytes) -> bool:
+    return not data.isascii() or 0 in data
+
+
 class TextDecoder:
     """One file's bytes as text, in the encoding that is given or that chardet finds."""
 
@@ -61,11 +66,13 @@ class TextDecoder:
 
     def __call__(self, data: bytes, final: bool = True) -> str:
         if not self._decoder:
-            if data.isascii() and 0 not in data:  # It reads the same in them all, so chardet has nothing to go on yet.
+            if not _beyond_ascii(data):  # The encoding makes no difference yet.
                 return data.decode()
             import chardet
 
-            found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="utf-8")["encoding"] or "utf-8"
+            lines = (line for line in data.splitlines(keepends=True) if _beyond_ascii(line))
+            sample = b"".join(islice(lines, _SAMPLE_LINES))
+            found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"] or "utf-8"
             self._decoder = codecs.getincrementaldecoder(found)("replace")
             if not found.lower().startswith("utf"):
                 self._log.note(f"not UTF-8, so read as {found}; if that is wrong, give --encoding")

@@ -73,8 +73,9 @@ class FileReader:
         head, blocks = peek(blocks, lambda head: head.count(b"\n") >= (1 if LOOKS_LIKE_JSON.match(head) else 2))
         if LOOKS_LIKE_JSON.match(head) or head.lstrip().startswith(b"{"):
             return JsonReader(self._settings, log).read(head, blocks)
-        if head.count(0, 0, 512) > 8:
-            raise NoPostsError(f"{log.name} holds no posts: it is not text, nor an archive or table of a known kind")
+        if head.count(0, 0, 512) > 8 or head.count("\ufffd".encode(), 0, 512) > 32:
+            cause = "it is not text, nor an archive or table of a known kind; if it is text, give --encoding"
+            raise NoPostsError(f"{log.name} holds no posts: {cause}")
         return self._table(tables.delimited_cells(blocks, self._settings, log), log)
 
     def _table(self, parts: Iterable[Cells], log: FileLog) -> Iterator[Batch]:
@@ -94,7 +95,7 @@ class FileReader:
 
         refusals = []
         for member in wanted:
-            skipped = self._problems.skipped
+            mark = self._problems.mark()
             # An account archive names its owner once, in a file beside the tweets.
             account_file, is_archive = containers.ARCHIVE_TWEETS.subn("account.js", member)
             owner = owner_in(account_file) if is_archive else ""
@@ -103,8 +104,7 @@ class FileReader:
                     posts = [replace(post, author=owner) for post in batch.posts] if owner else batch.posts
                     yield Batch(posts, batch.deletions)
             except NoPostsError as error:
-                self._problems.skipped = skipped
-                del self._problems.first_skipped[skipped:]
+                self._problems.forget_since(mark)
                 refusals.append(error)
         if refusals and len(refusals) == len(wanted):
             raise refusals[0]

@@ -22,7 +22,7 @@ from tdt_tui.sources.values import Record, unescape
 
 # The second half allows for a few lines of something else, such as the end of a record that was cut.
 LOOKS_LIKE_JSON = re.compile(
-    rb'\s*(?:\{\s*["}]|\[\s*[\[{\]]|window\.|event: |:\)|:thump)|(?:[^\n]*\n){1,5}?(?:\{"\w|\[\s*\{)'
+    rb'\s*(?:\{\s*["}]|\[\s*[\[{\]]|window\.|event: |:\)|:thump)|(?:[^\n]*\n){1,5}?(?:\{|\[\s*\{\s*)"\w'
 )
 _ONE_RECORD_A_LINE = re.compile(rb"(?!\s*(?:\[|window\.))(?:[^\n]*\n){0,5}?(?:\{[^\n]*\}[ ,]*[\r\n]|event: |:)")
 _NO_RECORD = (b"```", b"//", b":")
@@ -127,7 +127,7 @@ class JsonReader:
 
     def _items(self, text: bytes) -> list[Any]:
         text = text.strip(b" \t\r\n,\0").removeprefix(b"\xef\xbb\xbf")
-        if not text or text.startswith(_NO_RECORD):
+        if not text or text.startswith(_NO_RECORD) or text.isdigit():  # A stream may give each record's length.
             return []
         if batch := self._quick(text):
             return [*batch.posts, *batch.deletions]

@@ -33,6 +33,14 @@ class Problems:
         elif line not in self.notes:
             self.notes.append(line)
 
+    def mark(self) -> tuple[int, int, int]:
+        return self.skipped, len(self.notes), self.more_notes
+
+    def forget_since(self, mark: tuple[int, int, int]) -> None:
+        """Take back what was logged about a file that proved not to be a recording."""
+        self.skipped, notes, self.more_notes = mark
+        del self.first_skipped[self.skipped :], self.notes[notes:]
+
     def lines(self) -> list[str]:
         lines = []
         if self.skipped:

@@ -60,7 +60,10 @@ def items_in(record: Any, now: datetime) -> Iterator[Post | Deletion | Record | 
 def _items_in_object(record: Record, now: datetime) -> Iterator[Post | Deletion | Record | ValueError]:
     has_text = isinstance(record.get("full_text") or record.get("text"), str)
     is_tweet = has_text and "id_str" in record and (isinstance(record.get("user"), dict) or "entities" in record)
-    if is_tweet or isinstance(record.get("delete"), dict):
+    notice = record.get("delete")
+    if isinstance(notice, dict) and "tweet" in notice:
+        yield twitter.v2_deletion(notice)
+    elif is_tweet or isinstance(notice, dict):
         yield twitter.v1_item(record, now)
     elif has_text and "id" in record and _is_v2(record):
         yield _labelled(twitter.v2_post(record), record)

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 
 from tdt_tui.posts import Deletion, Post
-from tdt_tui.sources.times import tweet_time
+from tdt_tui.sources.times import parse_time, tweet_time
 from tdt_tui.sources.values import (
     Record,
     as_count,
@@ -177,6 +177,11 @@ def v2_post(tweet: Record) -> Post:
         reply_to=as_id(_nested(linked, "replied_to").get("id")),
         quote_of=as_id(_nested(linked, "quoted").get("id")),
     )
+
+
+def v2_deletion(notice: Record) -> Deletion:
+    """From the compliance stream."""
+    return Deletion(parse_time(as_text(notice["event_at"])), as_id(notice["tweet"]["id"]))
 
 
 def _v2_text(tweet: Record) -> str:

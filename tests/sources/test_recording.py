@@ -115,6 +115,21 @@ def test_a_deletion_comes_with_the_batch_it_falls_in(read, plain):
     assert [len(batch.deletions) for batch in read(notice + plain(range(9000))).batches] == [0, 1, 0]
 
 
+def test_a_v2_deletion_hides_its_post(read, plain):
+    notice = {"data": {"delete": {"tweet": {"id": "2", "author_id": "7"}, "event_at": "2021-03-14T00:00:01.500Z"}}}
+    assert read(plain([1, 2, 3]) + json.dumps(notice).encode()).ids == ["1", "3"]
+
+
+def test_the_lengths_in_a_delimited_stream_are_not_broken_records(read, plain):
+    reading = read(b"80\r\n" + plain([1]) + b"80\r\n" + plain([2]))
+    assert (reading.ids, reading.skipped) == (["1", "2"], 0)
+
+
+def test_a_picture_among_recordings_gets_one_note(read, plain):
+    problems = read(zipped({"a.png": b"\x89PNG" + random.Random(1).randbytes(3000), "b": plain([1])})).problems
+    assert problems.startswith("left out") and "not text" in problems and "\n" not in problems
+
+
 def test_posts_without_ids_get_lasting_ones_and_are_not_taken_for_repeats(read):
     posts = [{"created_at": TIME, "text": text} for text in "aab"]
     reading = read(posts)
@@ -150,11 +165,16 @@ def test_a_lone_surrogate_costs_one_character(read):
     assert read([{"created_at": TIME, "text": "a\ud83db 😀"}]).texts == ["a\ufffdb 😀"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
 @pytest.mark.parametrize("shape", ["{0}\r\n{0}\r\n", "[{0}, {0}]"])
 def test_json_in_any_usual_encoding(read, encoding, shape):
     record = json.dumps({"created_at": TIME, "text": "The café’s shut"}, ensure_ascii=False)
     assert read(shape.format(record).encode(encoding)).texts == ["The café’s shut"] * 2
+
+
+def test_utf16_whose_characters_hold_the_bytes_of_line_ends(read):
+    texts = ["上不😀上", "不上 😀", "ऊ上"]
+    assert read("".join(["date,text\r\n", *(f"{TIME},{text}\r\n" for text in texts)]).encode("utf-16")).texts == texts
 
 
 def test_a_line_cut_inside_a_character_leaves_the_others_whole(read):

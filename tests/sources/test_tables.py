@@ -108,10 +108,19 @@ def test_other_encodings_are_named_and_can_be_given(read):
     assert "read as Windows-1251; if that is wrong, give --encoding" in guessed.problems
 
 
-def test_a_stray_byte_costs_one_character(read):
-    reading = read("date,text\n2021-03-14,Вода “у моста” 😀\n".encode() + b"2021-03-15,a\xffb\n")
-    assert reading.texts == ["Вода “у моста” 😀", "a\ufffdb"]
+@pytest.mark.parametrize(
+    ("encoding", "stray"),
+    [("utf-8", b"\xff"), ("utf-8-sig", b"\xff"), ("utf-16", b"\x3d\xd8"), ("utf-16-be", b"\xd8\x3d")],
+)
+def test_a_stray_byte_or_lone_surrogate_costs_one_character(read, encoding, stray):
+    rows = ("date,text\n" + "2021-03-14,café\n" * 3 + "2021-03-15,a?b\n").encode(encoding)
+    reading = read(rows.replace("?".encode(encoding)[-len(stray) :], stray))
+    assert reading.texts == ["café"] * 3 + ["a\ufffdb"]
     assert "read as U+FFFD" in reading.problems
+
+
+def test_a_cell_that_opens_like_json_is_still_a_cell(read):
+    assert read('date,text\n2021-03-14,"Shut\n[ {or not"\n').texts == ["Shut\n[ {or not"]
 
 
 def test_windows_1252_is_found_after_a_long_plain_start(read):
