@@ -82,4 +82,8 @@ class TextDecoder:
         return text.removeprefix("\ufeff")
 
     def as_utf8(self, blocks: Blocks) -> Blocks:
-        return (self(block, final=not block).encode(errors="replace") for block in chain(filter(None, blocks), [b""]))
+        for block in blocks:
+            if not self._decoder and not block[-1:].isascii():  # Half a character would mislead chardet.
+                block += next(blocks, b"")
+            yield self(block, final=False).encode(errors="replace")
+        yield self(b"").encode(errors="replace")

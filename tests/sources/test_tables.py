@@ -12,6 +12,7 @@ from pyarrow import parquet
 
 from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.posts import Post
+from tdt_tui.sources.blocks import BLOCK_BYTES
 
 HEADER = ["id", "created_at", "text", "author", "followers"]
 POSTS = [
@@ -117,6 +118,11 @@ def test_a_stray_byte_or_lone_surrogate_costs_one_character(read, encoding, stra
     reading = read(rows.replace("?".encode(encoding)[-len(stray) :], stray))
     assert reading.texts == ["café"] * 3 + ["a\ufffdb"]
     assert "read as U+FFFD" in reading.problems
+
+
+def test_a_first_accent_that_straddles_two_blocks(read):
+    start = "date,text\n2021-03-14,".ljust(BLOCK_BYTES - 1, "x")
+    assert read(start + "é\n").texts[0].endswith("xé")
 
 
 def test_a_cell_that_opens_like_json_is_still_a_cell(read):
