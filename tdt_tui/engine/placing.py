@@ -10,13 +10,12 @@ from tdt_tui.engine.results import MOST_MERGES_AT_ONCE, Results
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.reading import Reading
 from tdt_tui.engine.text.scanner import LINK
-from tdt_tui.engine.text.vocabulary import Vector, Weighting, expect, weigh
+from tdt_tui.engine.text.vocabulary import Vector, Weighting, expect_key, expect_term, weigh
 from tdt_tui.engine.topics.clusterer import Clustering, absorb, find_twin, join, nearest_topic, open_topic
-from tdt_tui.engine.topics.index import clear_term
+from tdt_tui.engine.topics.index import clear_term, expect_row
 from tdt_tui.engine.topics.table import NO_SLOT, is_live, slot_of
-from tdt_tui.engine.topics.traces import BANDS, band_key, expect_trace, leave, recall
+from tdt_tui.engine.topics.traces import BANDS, expect_trace, leave, recall, sign
 
-_MERGE_GROWTH = 1.3
 _LONGEST_MERGE_WAIT = 50
 _LEAST_TERMS_OF_A_COPY = 4  # Many people write "come on you reds" without copying it.
 
@@ -35,9 +34,18 @@ def advance_clock(state: State, time: float) -> None:
 
 @step
 def expect_post(state: State, reading: Reading, index: int) -> None:
+    """Start fetching what a post will need, and what will find that for the post after it."""
+    if index + 1 < len(reading.posts):
+        post = reading.posts[index + 1]
+        for word in reading.words[post.first_word : post.end_word]:
+            expect_key(state.vocabulary, word.key)
     if index < len(reading.posts):
         post = reading.posts[index]
-        expect(state.vocabulary, reading.words[post.first_word : post.end_word])
+        for word in reading.words[post.first_word : post.end_word]:
+            if word.kind == LINK:
+                expect_trace(state.traces, word.key)
+            else:
+                expect_row(state.topics, expect_term(state.vocabulary, word.key))
         for key in (post.id, post.opening, post.original, post.parent):
             expect_trace(state.traces, key)
 
@@ -52,9 +60,10 @@ def place_post(
     vector = _weigh_post(state, weighting, reading, post, results)
     words = reading.words[post.first_word : post.end_word]
     may_be_copy = not post.is_retweet and len(vector.terms) >= _LEAST_TERMS_OF_A_COPY
-    for band in range(BANDS if may_be_copy else 0):
-        results.bands[band] = band_key(vector.terms, band)
-        expect_trace(state.traces, results.bands[band])
+    if may_be_copy:
+        sign(vector.terms, results.least_hashes, results.bands)
+        for band in results.bands:
+            expect_trace(state.traces, band)
 
     slot = _slot_of_original(state, post)
     if slot != NO_SLOT:
@@ -139,7 +148,7 @@ def _leave_traces(state: State, post: Row, words: Table, serial: int) -> None:
 def merge_if_due(state: State, rules: Clustering, slot: int, results: Results) -> int:
     """Return the slot of the topic that survives."""
     clock, topics, progress = state.clock[0], state.topics, results.progress[0]
-    if topics.rows[slot].size < topics.rows[slot].merge_at:
+    if topics.rows[slot].size < max(topics.rows[slot].merge_at, rules.merge_from):
         return slot
     for _ in range(MOST_MERGES_AT_ONCE):
         twin = find_twin(topics, rules, clock, slot)
@@ -152,5 +161,5 @@ def merge_if_due(state: State, rules: Clustering, slot: int, results: Results) -
         progress.merges += 1
         absorb(topics, rules, clock, state.log, slot, twin)
     topic = topics.rows[slot]
-    topic.merge_at = min(np.ceil(topic.size * _MERGE_GROWTH), topic.size + _LONGEST_MERGE_WAIT)
+    topic.merge_at = min(np.ceil(topic.size * rules.merge_growth), topic.size + _LONGEST_MERGE_WAIT)
     return slot

@@ -8,7 +8,7 @@ from tdt_tui.engine.alerts.judge import JUDGEMENT
 from tdt_tui.engine.compiled import Floats, Ints, Table
 from tdt_tui.engine.hashing import Key
 from tdt_tui.engine.text.reading import MOST_WORDS
-from tdt_tui.engine.topics.traces import BANDS
+from tdt_tui.engine.topics.traces import BANDS, HASHES
 
 MOST_MERGES_AT_ONCE = 6
 
@@ -28,6 +28,7 @@ class Results(NamedTuple):
     judgements: Table
     reused: Ints
     bands: Ints
+    least_hashes: Ints
 
 
 def new_results(posts: int) -> Results:
@@ -42,4 +43,5 @@ def new_results(posts: int) -> Results:
         np.empty(posts, JUDGEMENT),
         np.empty(MOST_WORDS, np.uint8),
         np.empty(BANDS, Key),
+        np.empty(HASHES, np.uint32),
     )

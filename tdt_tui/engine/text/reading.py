@@ -7,11 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from tdt_tui.engine.compiled import Ints, Row, Table, kernel, step
-from tdt_tui.engine.hashing import NO_KEY, SEED, Key, Strings, bucket, extend, key_of, pack
+from tdt_tui.engine.hashing import NO_KEY, Strings, bucket, key_of, pack
 from tdt_tui.engine.text.alphabet import SILENT
 from tdt_tui.engine.text.lexicon import word_key
 from tdt_tui.engine.text.scanner import (
+    BEGINNING,
     HASHTAG,
+    HASHTAG_PART,
+    LINK,
     MENTION,
     NAME,
     NUMBER,
@@ -63,7 +66,8 @@ USABLE_WORD = np.dtype(
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIELDS = 5
 _OPENING_CHARACTERS = 90
-_FAMILY_LETTERS = 5
+_FIRST_LETTERS = 5
+_RARE_WORD = 42
 _SYMBOL_COMMONNESS = 40  # Word lists say little of numbers and emoji.
 _MOST_FOLLOWERS = 2**32 - 1
 
@@ -116,22 +120,28 @@ def _keep_usable(alphabet: Table, tokens: Table, post: Row, reading: Reading) ->
     post.tags = tags
     end: int = post.first_word
     for token in tokens:
-        if token.commonness >= STOP_WORD or end == post.first_word + MOST_WORDS:
+        if token.commonness >= STOP_WORD or end >= post.first_word + MOST_WORDS - 1:
             continue
         word = reading.words[end]
+        first_letter = token.start + (alphabet[reading.characters[token.start]].kind < SILENT)
+        beginning = word_key(alphabet, reading.characters, first_letter, min(token.end, first_letter + _FIRST_LETTERS))
         word.key, word.start, word.length = token.key, token.start, token.end - token.start
-        word.family = bucket(_family(alphabet, reading.characters, token.start, token.end), FAMILIES)
+        word.family = bucket(beginning, FAMILIES)
         # In a headline or a shout, a capital does not mark a name.
         word.kind = WORD if token.kind == NAME and capitalised > plain else token.kind
         word.commonness = _SYMBOL_COMMONNESS if token.kind == NUMBER or token.kind == PICTURE else token.commonness
         end += 1
+        if _is_rare_and_long(token, first_letter):
+            extra = reading.words[end]
+            extra.key, extra.start, extra.length = beginning, first_letter, _FIRST_LETTERS
+            extra.family, extra.commonness = word.family, word.commonness
+            extra.kind = BEGINNING if token.kind <= NAME else HASHTAG_PART
+            end += 1
     return end
 
 
 @step
-def _family(alphabet: Table, text: Ints, start: int, end: int) -> Key:
-    first_letter = start + (alphabet[text[start]].kind < SILENT)
-    key = SEED
-    for position in range(first_letter, min(end, first_letter + _FAMILY_LETTERS)):
-        key = extend(key, alphabet[text[position]].folded)
-    return key
+def _is_rare_and_long(token: Row, first_letter: int) -> bool:
+    """Such a word's beginning is a term too. It joins Syrian to Syria, and a name to its misspellings and tags."""
+    is_word = token.kind != NUMBER and token.kind != LINK
+    return bool(is_word and token.commonness <= _RARE_WORD and token.end - first_letter > _FIRST_LETTERS)

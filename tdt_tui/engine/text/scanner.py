@@ -23,7 +23,7 @@ from tdt_tui.engine.text.alphabet import (
 from tdt_tui.engine.text.lexicon import LANGUAGES, LANGUAGES_PER_WORD, RAREST, find_word, load_lexicon, word_key
 
 MOST_TOKENS = 256  # The rest of a longer post is not read.
-WORD, NAME, HASHTAG, HASHTAG_PART, NUMBER, PICTURE, MENTION, LINK = range(8)
+WORD, NAME, HASHTAG, HASHTAG_PART, NUMBER, PICTURE, MENTION, BEGINNING, LINK = range(9)
 TOKEN = np.dtype([("key", "u8"), ("start", "i8"), ("end", "i8"), ("entry", "i4"), ("kind", "i2"), ("commonness", "i2")])
 
 _HASH, _DOLLAR, _AT, _AMPERSAND, _SEMICOLON, _COLON, _UNDERSCORE, _ELLIPSIS = map(ord, "#$@&;:_…")
@@ -117,6 +117,7 @@ def _scan_marked(alphabet: Table, text: Ints, start: int, end: int, tokens: Tabl
         after = _handle_end(alphabet, text, after, end)
         if after > start + 1:
             count = _add(tokens, count, MENTION, word_key(alphabet, text, start, after), start, after)
+            count = _add_parts(alphabet, text, start + 1, after, tokens, count)
     elif mark == _HASH or (mark == _DOLLAR and after < end and alphabet[text[after]].kind == UPPER):
         after = _handle_end(alphabet, text, after, end)
         if after > start + 1:
@@ -152,7 +153,7 @@ def _add_word(alphabet: Table, text: Ints, start: int, end: int, tokens: Table, 
 
 @step
 def _add_parts(alphabet: Table, text: Ints, start: int, end: int, tokens: Table, count: int) -> int:
-    """Split a hashtag at underscores, capitals and digits: `BBCNews24` gives `BBC`, `News` and `24`."""
+    """Split a hashtag or mention at underscores, capitals and digits: `BBCNews24` gives `BBC`, `News` and `24`."""
     part = start
     for position in range(start + 1, end + 1):
         if position < end and not _begins_part(alphabet, text, position, end):

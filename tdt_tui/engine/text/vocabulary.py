@@ -6,8 +6,10 @@ import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Ints, Row, Table, prefetch, step
 from tdt_tui.engine.hashing import NO_KEY, Key, bucket, key_of
+from tdt_tui.engine.memory import aligned_zeros
+from tdt_tui.engine.rough import exp2, log2
 from tdt_tui.engine.text.reading import FAMILIES, STOP_WORD, Reading
-from tdt_tui.engine.text.scanner import HASHTAG, HASHTAG_PART, LINK, MENTION, NAME
+from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG, HASHTAG_PART, LINK, MENTION, NAME
 
 TERMS = 1 << 17  # A term is a number below this. The least used gives its number up to a new word.
 NO_TERM = -1
@@ -38,13 +40,14 @@ class Weighting(NamedTuple):
     prior_posts: float = 40.0
     rarity_power: float = 0.27
     idf_power: float = 0.06
-    novelty_discount: float = 0.43
+    novelty_discount: float = 0.62
+    background: float = 0.06
     burst_power: float = 0.41
     search_term_share: float = 0.18
-    name_bonus: float = 0.06
+    name_bonus: float = 0.09
     crowding_power: float = 0.4
     pivot: float = 0.54
-    by_kind: tuple[float, ...] = (1.0, 1.16, 1.05, 0.7, 0.62, 0.69, 0.35)
+    by_kind: tuple[float, ...] = (1.0, 1.16, 1.05, 0.7, 0.62, 0.69, 0.35, 0.69)
 
 
 class Vocabulary(NamedTuple):
@@ -67,8 +70,8 @@ def new_vocabulary() -> Vocabulary:
     totals = np.zeros(1, TOTALS)
     totals["settled_gain"] = totals["recent_gain"] = totals["places"] = 1
     return Vocabulary(
-        np.zeros(TERMS, Key),
-        np.zeros(TERMS, USAGE),
+        aligned_zeros(Key, TERMS),
+        aligned_zeros(USAGE, TERMS),
         np.zeros((TERMS, _SPELLING_LENGTH), np.uint32),
         np.zeros(FAMILIES, np.float32),
         np.zeros(FAMILIES, np.int64),
@@ -82,6 +85,14 @@ def spelling(vocabulary: Vocabulary, term: int) -> str:
 
 
 @step
+def vector_length(vector: Vector) -> float:
+    squares = np.float32(0)
+    for weight in vector.weights:
+        squares += weight * weight
+    return float(np.sqrt(squares))
+
+
+@step
 def find_term(vocabulary: Vocabulary, key: Key) -> int:
     first, term = _first_way(key), NO_TERM
     for way in range(first, first + _WAYS):
@@ -90,10 +101,20 @@ def find_term(vocabulary: Vocabulary, key: Key) -> int:
 
 
 @step
-def expect(vocabulary: Vocabulary, words: Table) -> None:
-    """Start fetching words that are about to be weighed."""
-    for word in words:
-        prefetch(vocabulary.keys, _first_way(word.key))
+def expect_key(vocabulary: Vocabulary, key: Key) -> None:
+    prefetch(vocabulary.keys, _first_way(key))
+
+
+@step
+def expect_term(vocabulary: Vocabulary, key: Key) -> int:
+    """Start fetching a word's counts. Return its term or, for a new word, the first that it may take."""
+    term = find_term(vocabulary, key)
+    if term == NO_TERM:
+        term = _first_way(key)
+        for way in range(term + 2, term + _WAYS, 2):
+            prefetch(vocabulary.usage, way)
+    prefetch(vocabulary.usage, term)
+    return term
 
 
 @step
@@ -106,8 +127,8 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
     totals = vocabulary.totals[0]
     if not post.is_retweet:  # Retweets would make one post's words look like the whole stream's.
         _count_post(vocabulary, rules)
-    crowding = max(post.tags, 1) ** -rules.crowding_power if post.tags > 1 else 1.0
-    count = 0
+    crowding = exp2(-rules.crowding_power * log2(max(post.tags, 1)))
+    count, commonness = 0, 0.0
     for word in reading.words[post.first_word : post.end_word]:
         if word.kind == LINK:
             continue
@@ -122,39 +143,46 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
             count += 1
             if is_new or not post.is_retweet:
                 _count_word(vocabulary, term, word, reading.characters)
-        weight = _weight(vocabulary, rules, usage, word)
+        weight, usualness = _weight(vocabulary, rules, usage, word)
         if word.kind == HASHTAG or word.kind == HASHTAG_PART or word.kind == MENTION:
             weight *= crowding
         place = usage.last_place - totals.places
+        commonness += usualness * max(weight**2 - out.weights[place] ** 2, 0.0)
         out.weights[place] = max(out.weights[place], weight)
     totals.places += count
     squares = rules.pivot
     for place in range(count):
         squares += out.weights[place] ** 2
+    scale = np.float32(exp2(-rules.background * commonness / squares) / np.sqrt(squares))
     for place in range(count):
-        out.weights[place] /= np.sqrt(squares)
+        out.weights[place] *= scale
     return count
 
 
 @step
-def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> float:
+def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> tuple[float, float]:
     totals = vocabulary.totals[0]
     posts = totals.settled + rules.prior_posts * totals.settled_gain
     share = usage.settled / posts
     headroom = STOP_WORD - word.commonness
     expected = usage.settled / max(totals.settled, 1.0) * totals.recent
     burst = (usage.recent + totals.recent_gain) / (expected + totals.recent_gain)
+    usualness = log2(1 + 1000 * share)
     log_weight = (
-        rules.rarity_power * np.log(np.float32(headroom / 30))
-        - rules.idf_power * np.log(np.float32(1 + 1000 * share))
-        - rules.novelty_discount * 2 / (max(usage.settled / totals.settled_gain, 1.0) + 1)
-        + rules.burst_power * np.log(np.float32(burst))
+        rules.rarity_power * log2(headroom * (1 / 30))
+        - rules.idf_power * usualness
+        - rules.novelty_discount
+        * 2
+        * totals.settled_gain
+        / (max(usage.settled, totals.settled_gain) + totals.settled_gain)
+        + rules.burst_power * log2(burst)
         + rules.name_bonus * usage.named
     )
     if word.kind == HASHTAG or word.kind == MENTION:
         share = max(share, vocabulary.family_counts[word.family] / posts)
     search_term = (share / rules.search_term_share) ** 3
-    return float(np.exp(np.float32(log_weight)) * rules.by_kind[word.kind] * min(1.0, headroom / 5) / (1 + search_term))
+    weight = exp2(log_weight) * rules.by_kind[word.kind] * min(1.0, headroom * 0.2) / (1 + search_term)
+    return weight, usualness
 
 
 @step
@@ -185,7 +213,7 @@ def _count_word(vocabulary: Vocabulary, term: int, word: Row, text: Ints) -> Non
     if vocabulary.family_places[word.family] < totals.places:
         vocabulary.family_places[word.family] = totals.places
         vocabulary.family_counts[word.family] += totals.settled_gain
-    if usage.settled >= _SPELT_FROM * totals.settled_gain and word.kind != HASHTAG_PART:
+    if usage.settled >= _SPELT_FROM * totals.settled_gain and word.kind != HASHTAG_PART and word.kind != BEGINNING:
         _vote_on_spelling(usage, vocabulary.spellings[term], text[word.start : word.start + word.length])
 
 

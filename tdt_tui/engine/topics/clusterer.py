@@ -4,10 +4,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tdt_tui.engine.compiled import TINY, Row, Table, shared, step
+from tdt_tui.engine.compiled import TINY, Row, Table, prefetch, shared, step
 from tdt_tui.engine.postlog import NO_POST, NO_TOPIC, interleave
-from tdt_tui.engine.text.vocabulary import Vector
-from tdt_tui.engine.topics.index import add_vector, search
+from tdt_tui.engine.rough import exp2, log2
+from tdt_tui.engine.text.vocabulary import Vector, vector_length
+from tdt_tui.engine.topics.index import add_vector, expect_row, search
 from tdt_tui.engine.topics.table import NEVER, NO_SLOT, NOT_A_FLOOD, Topics, is_live, slot_of
 
 HEAT_HALF_LIFE_BEATS = 4
@@ -19,22 +20,34 @@ _HEADLINE_FADE = 0.99
 class Clustering(NamedTuple):
     """When a post joins a topic and when topics merge. Times are in beats. See docs/methods.md."""
 
-    threshold: float = 0.145
+    threshold: float = 0.12
     idle_unit: float = 6.3
     idle_power: float = 0.43
     size_power: float = 0.09
     coherence_power: float = 0.18
-    lone_term_penalty: float = 0.32
+    lone_term_penalty: float = 0.46
+    life_power: float = 0.1
+    weak_power: float = 0.0
+    age_power: float = 0.0
+    age_unit: float = 48.0
+    merge_weak_power: float = 1.0
     link_evidence: float = 0.05
     reply_evidence: float = 0.08
     life: float = 150.0
-    merge_threshold: float = 0.27
+    merge_threshold: float = 0.2
     merge_gap_unit: float = 2.8
     merge_gap_power: float = 0.41
     merge_overlap: float = 0.55
     merge_smaller_power: float = -0.02
     merge_larger_power: float = 0.09
-    merge_lone_term_penalty: float = 0.29
+    merge_lone_term_penalty: float = 0.42
+    merge_gap_size_power: float = 0.0
+    merge_coherence_power: float = 0.0
+    merge_big_power: float = 0.0
+    merge_big_size: float = 60.0
+    merge_slack: float = 3.0
+    merge_from: float = 2.0
+    merge_growth: float = 1.6
 
 
 @step
@@ -44,21 +57,15 @@ def nearest_topic(topics: Topics, rules: Clustering, clock: Row, vector: Vector,
     The score is the cosine, discounted for a topic that is idle, large or loose, and for a match on one term alone.
     `hint` is added to the cosine of the topic that a link or a reply points to.
     """
-    found = search(topics, vector)
-    if hint_slot != NO_SLOT and topics.heads[hint_slot].dot == 0:
-        topics.candidates[found], topics.heads[hint_slot].largest_term = hint_slot, 0
-        found += 1
     best_slot, best = NO_SLOT, rules.threshold
-    for slot in topics.candidates[:found]:
-        head = topics.heads[slot]
-        dot, head.dot = head.dot, 0
-        score = dot * head.pull + (hint if slot == hint_slot else 0.0)
-        if score > best and is_live(topics, slot, clock.now):
-            idle = max(clock.now - head.last_seen, 0.0) / (rules.idle_unit * clock.beat)
-            lone = head.largest_term / (dot + TINY)
-            score *= np.exp(-rules.idle_power * np.log1p(idle) - rules.lone_term_penalty * lone)
+    for match in topics.matches[: search(topics, vector, rules.threshold, hint_slot)]:
+        head = topics.heads[match.slot]
+        score = match.dot * head.pull + (hint if match.slot == hint_slot else 0.0)
+        if score > best and is_live(topics, match.slot, clock.now):
+            idle = max(clock.now - head.last_seen, 0.0) * rules.life / (head.life * rules.idle_unit)
+            score *= exp2(-rules.idle_power * log2(1 + idle) - rules.lone_term_penalty * match.lone)
             if score > best:
-                best_slot, best = slot, score
+                best_slot, best = match.slot, score
     return best_slot
 
 
@@ -75,12 +82,16 @@ def open_topic(topics: Topics, clock: Row) -> int:
         if coldest == 0:
             break
     topics.last_id[0] = topic
+    following = slot_of(topic + 1)
+    prefetch(topics.rows, following)
+    prefetch(topics.centre_terms, following)
+    prefetch(topics.centre_weights, following)
     head, row = topics.heads[slot_of(topic)], topics.rows[slot_of(topic)]
     head.id = topic
     head.last_seen = row.first_seen = row.mean_time = clock.now
     row.first_post = row.headline = clock.posts
     row.last_post = NO_POST
-    row.size = row.terms = row.mass = row.squared_norm = row.headline_fit = row.heat = row.probability = 0
+    row.size = row.terms = row.mass = row.lengths = row.squared_norm = row.headline_fit = row.heat = row.probability = 0
     row.merge_at = row.judge_at = 2
     row.voices, row.flood = 1, NOT_A_FLOOD
     row.major_posts, row.major_span = clock.major_posts, clock.major_span
@@ -100,6 +111,7 @@ def join(topics: Topics, rules: Clustering, clock: Row, slot: int, vector: Vecto
         before = row.squared_norm
         add_vector(topics, slot, vector, clock.now, clock.beat)
         row.mass += 1
+        row.lengths += vector_length(vector)
         fit = np.sqrt(row.squared_norm) - np.sqrt(before)  # Near the post's cosine with the centre.
         row.headline_fit *= _HEADLINE_FADE
         if fit > row.headline_fit and row.mass > 1:
@@ -127,24 +139,35 @@ def centre(topics: Topics, slot: int) -> Vector:
 @step
 def find_twin(topics: Topics, rules: Clustering, clock: Row, slot: int) -> int:
     """The slot of the topic most surely the same story, or NO_SLOT: a like centre, at much the same time."""
-    row = topics.rows[slot]
+    row, vector = topics.rows[slot], centre(topics, slot)
+    norm = np.sqrt(row.squared_norm)
+    for term in vector.terms:
+        expect_row(topics, term)
+    hopeless = rules.merge_threshold / rules.merge_slack * norm
+    matches = topics.matches[: search(topics, vector, hopeless, NO_SLOT)]
+    for match in matches:
+        prefetch(topics.rows, match.slot)
     best_slot, best = NO_SLOT, rules.merge_threshold
-    hopeless = rules.merge_threshold / 6 * np.sqrt(row.squared_norm)  # Spares most candidates the logarithms.
-    for other_slot in topics.candidates[: search(topics, centre(topics, slot))]:
-        other_head, other = topics.heads[other_slot], topics.rows[other_slot]
-        dot, other_head.dot = other_head.dot, 0
-        if dot * other_head.pull < hopeless or other_slot == slot or not is_live(topics, other_slot, clock.now):
+    for match in matches:
+        if match.slot == slot or not is_live(topics, match.slot, clock.now):
             continue
-        apart = max(row.first_seen - other_head.last_seen, 0.0)
+        other = topics.rows[match.slot]
+        norms, smaller = norm * np.sqrt(other.squared_norm), log2(min(row.size, other.size))
+        big = max(smaller - log2(rules.merge_big_size), 0.0)
+        apart = max(row.first_seen - topics.heads[match.slot].last_seen, 0.0)
         gap = rules.merge_overlap * apart + (1 - rules.merge_overlap) * abs(row.mean_time - other.mean_time)
-        score = (dot / np.sqrt(row.squared_norm * other.squared_norm)) * np.exp(
-            rules.merge_smaller_power * np.log(min(row.size, other.size))
-            + rules.merge_larger_power * np.log(max(row.size, other.size))
-            - rules.merge_gap_power * np.log1p(gap / (rules.merge_gap_unit * clock.beat))
-            - rules.merge_lone_term_penalty * other_head.largest_term / dot
+        gap_unit = rules.merge_gap_unit * clock.beat * exp2(rules.merge_gap_size_power * big)
+        score = (match.dot / norms) * exp2(
+            rules.merge_smaller_power * smaller
+            + rules.merge_big_power * big
+            + rules.merge_larger_power * log2(max(row.size, other.size))
+            - rules.merge_coherence_power * log2(norms / (row.lengths * other.lengths))
+            + rules.merge_weak_power * log2(row.lengths * other.lengths / (row.mass * other.mass))
+            - rules.merge_gap_power * log2(1 + gap / gap_unit)
+            - rules.merge_lone_term_penalty * match.lone
         )
         if score > best:
-            best_slot, best = other_slot, score
+            best_slot, best = match.slot, score
     return best_slot
 
 
@@ -160,6 +183,7 @@ def absorb(topics: Topics, rules: Clustering, clock: Row, log: Table, slot: int,
     row.mean_time += (smaller.mean_time - row.mean_time) * smaller.size / (row.size + smaller.size)
     row.size += smaller.size
     row.mass += smaller.mass
+    row.lengths += smaller.lengths
     row.first_seen = min(row.first_seen, smaller.first_seen)
     row.first_post = min(row.first_post, smaller.first_post)
     row.alerted_at = min(row.alerted_at, smaller.alerted_at)
@@ -172,5 +196,13 @@ def _refresh_head(topics: Topics, rules: Clustering, clock: Row, slot: int) -> N
     head, row = topics.heads[slot], topics.rows[slot]
     norm = np.sqrt(row.squared_norm) + TINY
     coherence = norm / max(row.mass, 1.0)
-    head.pull = np.exp(rules.coherence_power * np.log(coherence) - rules.size_power * np.log(row.size)) / norm
-    head.life = rules.life * clock.beat * min(np.sqrt(row.size), 4.0)
+    head.pull = (
+        exp2(
+            -rules.age_power * log2(1 + (clock.now - row.first_seen) / (rules.age_unit * clock.beat))
+            + rules.weak_power * log2(row.lengths / row.mass)
+            + rules.coherence_power * log2(coherence)
+            - rules.size_power * log2(row.size)
+        )
+        / norm
+    )
+    head.life = rules.life * clock.beat * exp2(rules.life_power * log2(row.size))

@@ -2,38 +2,54 @@
 
 import numpy as np
 
-from tdt_tui.engine.compiled import prefetch, step
+from tdt_tui.engine.compiled import TINY, prefetch, step
 from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.engine.text.vocabulary import Vector
-from tdt_tui.engine.topics.table import Topics, slot_of
+from tdt_tui.engine.topics.table import NO_SLOT, Topics, slot_of
 
 _IDLE_BEATS = 18  # So long a silence halves a topic's claim to a place in the index.
 
 
 @step
-def search(topics: Topics, vector: Vector) -> int:
-    """List the topics that share a term with `vector` in `candidates`, and return their number.
+def expect_row(topics: Topics, term: int) -> None:
+    prefetch(topics.index_ids, term)
+    prefetch(topics.index_weights, term)
 
-    Each has its dot product with the vector, and the largest single term of that, in its head.
-    The caller sets `dot` back to zero.
+
+@step
+def search(topics: Topics, vector: Vector, least_score: float, hint_slot: int) -> int:
+    """List in `matches` the topics whose dot product with `vector`, times their pull, passes `least_score`.
+
+    Return their number. A hinted topic is listed whatever its score.
     """
-    for term in vector.terms:
-        prefetch(topics.index_ids, term)
-        prefetch(topics.index_weights, term)
-    found = 0
+    touched = np.uint64(0)
     for place in range(len(vector.terms)):
-        ids, weights = topics.index_ids[vector.terms[place]], topics.index_weights[vector.terms[place]]
+        term, weight = np.uint32(vector.terms[place]), vector.weights[place]
+        ids, weights = topics.index_ids[term], topics.index_weights[term]
         for entry in range(len(ids)):
             if ids[entry] == NO_TOPIC:
                 break
-            head = topics.heads[slot_of(ids[entry])]
-            # No branches: whether an entry is stale, or its topic already found, cannot be predicted.
-            product = vector.weights[place] * weights[entry] * np.float32(np.uint32(head.id) == ids[entry])
-            topics.candidates[found] = slot_of(ids[entry])
-            found += (head.dot == 0) & (product > 0)
-            head.largest_term = max(product, head.largest_term * np.float32(head.dot > 0))
+            topics.touched[touched] = slot = np.uint32(slot_of(ids[entry]))
+            head = topics.heads[slot]
+            product = weight * weights[entry] if np.uint32(head.id) == ids[entry] else np.float32(0)
+            head.largest_term = max(product, head.largest_term)
             head.dot += product
+            touched += np.uint64(1)
+    found = 0 if hint_slot == NO_SLOT else _list_match(topics, 0, hint_slot)
+    for slot in topics.touched[:touched]:
+        head = topics.heads[slot]
+        if head.dot * head.pull > np.float32(least_score):
+            found = _list_match(topics, found, slot)
+        head.dot = head.largest_term = 0
     return found
+
+
+@step
+def _list_match(topics: Topics, found: int, slot: int) -> int:
+    head, match = topics.heads[slot], topics.matches[found]
+    match.slot, match.dot, match.lone = slot, head.dot, head.largest_term / (head.dot + TINY)
+    head.dot = head.largest_term = 0
+    return found + 1
 
 
 @step
@@ -94,11 +110,12 @@ def _set_entry(topics: Topics, term: int, topic: int, weight: float, now: float,
     for entry in range(len(ids)):
         place = min(place, entry if (ids[entry] == np.uint32(topic)) | (ids[entry] == NO_TOPIC) else len(ids))
     if place == len(ids):
-        least = np.inf
+        least, patience = np.float32(np.inf), _IDLE_BEATS * beat + now
         for entry in range(len(ids)):
             head = topics.heads[slot_of(ids[entry])]
-            idle = max(now - head.last_seen, 0.0)
-            claim = weights[entry] * (np.uint32(head.id) == ids[entry]) / (_IDLE_BEATS * beat + idle)
+            claim = (
+                weights[entry] * np.float32(np.uint32(head.id) == ids[entry]) / np.float32(patience - head.last_seen)
+            )
             place = entry if claim < least else place
             least = min(least, claim)
     ids[place], weights[place] = topic, weight

@@ -7,7 +7,7 @@ import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Table, kernel
 from tdt_tui.engine.text.reading import read_posts
-from tdt_tui.engine.text.scanner import HASHTAG_PART, NAME, NUMBER, PICTURE, WORD
+from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG_PART, NAME, NUMBER, PICTURE, WORD
 from tdt_tui.engine.text.vocabulary import Vector, Vocabulary, find_term
 from tdt_tui.posts import Post
 
@@ -48,7 +48,7 @@ class _Occurrences:
 
     def __init__(self, text: str, words: Table, weights: Floats) -> None:
         self._text = text
-        chosen = np.flatnonzero((weights > 0) & (words["kind"] != HASHTAG_PART))
+        chosen = np.flatnonzero((weights > 0) & (words["kind"] != HASHTAG_PART) & (words["kind"] != BEGINNING))
         words, self._weights = words[chosen], weights[chosen].tolist()
         self._keys, self._starts = words["key"].tolist(), words["start"].tolist()
         self._ends = (words["start"] + words["length"]).tolist()

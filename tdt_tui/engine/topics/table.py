@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Ints, Table, shared, step
+from tdt_tui.engine.memory import aligned_zeros
 from tdt_tui.engine.postlog import NO_TOPIC
+from tdt_tui.engine.text.reading import MOST_WORDS
 from tdt_tui.engine.text.vocabulary import TERMS
 
 SLOTS = 1 << 15
@@ -24,9 +26,13 @@ HEAD = np.dtype(
         ("largest_term", "f4"),
     ]
 )
+MATCH = np.dtype([("slot", "i8"), ("dot", "f4"), ("lone", "f4")])  # `lone`: the share of `dot` due to one term.
 TOPIC = np.dtype(
     [
         ("size", "i8"),
+        ("mass", "f8"),  # Vectors summed in its centre.
+        ("lengths", "f8"),  # The sum of their lengths.
+        ("squared_norm", "f8"),
         ("first_seen", "f8"),
         ("mean_time", "f8"),  # Of its recent posts.
         ("first_post", "i8"),  # This and the next two are serial numbers.
@@ -34,8 +40,6 @@ TOPIC = np.dtype(
         ("headline", "i8"),
         ("headline_fit", "f8"),
         ("terms", "i8"),  # In its centre.
-        ("mass", "f8"),  # Vectors summed in its centre.
-        ("squared_norm", "f8"),
         ("merge_at", "i8"),  # The size at which it next looks for a twin.
         ("heat", "f8"),  # Posts, faded to the time of the last.
         ("voices", "f8"),  # The share of its posts that are not repetition.
@@ -59,19 +63,21 @@ class Topics(NamedTuple):
     centre_weights: Floats
     index_ids: Ints  # term, place. The low 32 bits of an id, so an entry for an ended topic is seen to be stale.
     index_weights: Floats
-    candidates: Ints  # The slots found by the search under way.
+    touched: Ints  # The slots met by the search under way, with repeats.
+    matches: Table
     last_id: Ints
 
 
-def new_topics(centre_width: int = 64, index_width: int = 16) -> Topics:
+def new_topics(centre_width: int = 128, index_width: int = 16) -> Topics:
     return Topics(
-        np.zeros(SLOTS, HEAD),
-        np.zeros(SLOTS, TOPIC),
-        np.zeros((SLOTS, centre_width), np.int32),
-        np.zeros((SLOTS, centre_width), np.float32),
-        np.zeros((TERMS, index_width), np.uint32),
-        np.zeros((TERMS, index_width), np.float32),
-        np.zeros(SLOTS + 1, np.int32),
+        aligned_zeros(HEAD, SLOTS),
+        aligned_zeros(TOPIC, SLOTS),
+        aligned_zeros(np.int32, SLOTS, centre_width),
+        aligned_zeros(np.float32, SLOTS, centre_width),
+        aligned_zeros(np.uint32, TERMS, index_width),
+        aligned_zeros(np.float32, TERMS, index_width),
+        np.zeros(max(centre_width, MOST_WORDS) * index_width, np.uint32),
+        np.zeros(max(centre_width, MOST_WORDS) * index_width + 1, MATCH),
         np.zeros(1, np.int64),
     )
 

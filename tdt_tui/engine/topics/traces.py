@@ -4,6 +4,7 @@ import numpy as np
 
 from tdt_tui.engine.compiled import Ints, Table, prefetch, step
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, bucket, extend
+from tdt_tui.engine.memory import aligned_zeros
 from tdt_tui.engine.postlog import NO_POST
 
 TRACE = np.dtype([("key", "u8"), ("serial", "i8")])
@@ -12,12 +13,12 @@ _BUCKETS = 1 << 18
 
 # Posts whose terms overlap by 0.9 share a band 97% of the time; by 0.5, 12%.
 BANDS = 4
-_HASHES_PER_BAND = 5
-_MULTIPLIERS = np.random.RandomState(0).randint(0, 2**32, BANDS * _HASHES_PER_BAND, np.uint32) | np.uint32(1)
+HASHES = 5 * BANDS
+_MULTIPLIERS = np.random.RandomState(0).randint(0, 2**32, HASHES, np.uint32) | np.uint32(1)
 
 
 def new_traces() -> Table:
-    return np.zeros(_BUCKETS * _WAYS, TRACE)
+    return aligned_zeros(TRACE, _BUCKETS * _WAYS)
 
 
 @step
@@ -48,12 +49,15 @@ def leave(traces: Table, key: Key, serial: int) -> None:
 
 
 @step
-def band_key(word_keys: Ints, band: int) -> Key:
-    """One band of the MinHash signature of a set of words."""
-    key = extend(SEED, band)
-    for multiplier in _MULTIPLIERS[band * _HASHES_PER_BAND : (band + 1) * _HASHES_PER_BAND]:
-        least = np.uint32(0xFFFFFFFF)
-        for word in word_keys:
-            least = min(least, np.uint32(word * multiplier))
-        key = extend(key, least)
-    return key
+def sign(terms: Ints, least: Ints, bands: Ints) -> None:
+    """Write the bands of the MinHash signature of a set of terms. `least` is room for HASHES numbers."""
+    for hash_ in range(HASHES):
+        least[hash_] = 0xFFFFFFFF
+    for term in terms:
+        for hash_ in range(HASHES):
+            least[hash_] = min(least[hash_], np.uint32(np.uint32(term + 1) * _MULTIPLIERS[hash_]))
+    for band in range(BANDS):
+        key = extend(SEED, band)
+        for hash_ in range(band, HASHES, BANDS):
+            key = extend(key, least[hash_])
+        bands[band] = key
