@@ -16,6 +16,7 @@ from tdt_tui.engine.topics.index import clear_term, expect_row
 from tdt_tui.engine.topics.table import NO_SLOT, is_live, slot_of
 from tdt_tui.engine.topics.traces import BANDS, expect_trace, leave, recall, sign
 
+_MERGE_GROWTH = 1.6
 _LONGEST_MERGE_WAIT = 50
 _LEAST_TERMS_OF_A_COPY = 4  # Many people write "come on you reds" without copying it.
 
@@ -148,7 +149,7 @@ def _leave_traces(state: State, post: Row, words: Table, serial: int) -> None:
 def merge_if_due(state: State, rules: Clustering, slot: int, results: Results) -> int:
     """Return the slot of the topic that survives."""
     clock, topics, progress = state.clock[0], state.topics, results.progress[0]
-    if topics.rows[slot].size < max(topics.rows[slot].merge_at, rules.merge_from):
+    if topics.rows[slot].size < topics.rows[slot].merge_at:
         return slot
     for _ in range(MOST_MERGES_AT_ONCE):
         twin = find_twin(topics, rules, clock, slot)
@@ -161,5 +162,5 @@ def merge_if_due(state: State, rules: Clustering, slot: int, results: Results) -
         progress.merges += 1
         absorb(topics, rules, clock, state.log, slot, twin)
     topic = topics.rows[slot]
-    topic.merge_at = min(np.ceil(topic.size * rules.merge_growth), topic.size + _LONGEST_MERGE_WAIT)
+    topic.merge_at = min(np.ceil(topic.size * _MERGE_GROWTH), topic.size + _LONGEST_MERGE_WAIT)
     return slot

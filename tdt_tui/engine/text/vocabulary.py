@@ -122,13 +122,13 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
     """Learn from a post and write its vector to `out`. Return its number of terms.
 
     `reused[i]` tells whether term i has just been taken from another word. The vector is a little short of unit
-    length, and far short if its words are few and weak, so that "lol" cannot match a topic as well as a name does.
+    length, and far short if its words are few, weak or usual, so that "lol" cannot match a topic as a name does.
     """
     totals = vocabulary.totals[0]
     if not post.is_retweet:  # Retweets would make one post's words look like the whole stream's.
         _count_post(vocabulary, rules)
     crowding = exp2(-rules.crowding_power * log2(max(post.tags, 1)))
-    count, commonness = 0, 0.0
+    count, usual = 0, 0.0
     for word in reading.words[post.first_word : post.end_word]:
         if word.kind == LINK:
             continue
@@ -147,13 +147,13 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
         if word.kind == HASHTAG or word.kind == HASHTAG_PART or word.kind == MENTION:
             weight *= crowding
         place = usage.last_place - totals.places
-        commonness += usualness * max(weight**2 - out.weights[place] ** 2, 0.0)
+        usual += usualness * max(weight**2 - out.weights[place] ** 2, 0.0)
         out.weights[place] = max(out.weights[place], weight)
     totals.places += count
     squares = rules.pivot
     for place in range(count):
         squares += out.weights[place] ** 2
-    scale = np.float32(exp2(-rules.background * commonness / squares) / np.sqrt(squares))
+    scale = np.float32(exp2(-rules.background * usual / squares) / np.sqrt(squares))
     for place in range(count):
         out.weights[place] *= scale
     return count
@@ -161,6 +161,7 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
 
 @step
 def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> tuple[float, float]:
+    """The word's weight, and how usual it is in the stream."""
     totals = vocabulary.totals[0]
     posts = totals.settled + rules.prior_posts * totals.settled_gain
     share = usage.settled / posts
@@ -171,10 +172,7 @@ def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> 
     log_weight = (
         rules.rarity_power * log2(headroom * (1 / 30))
         - rules.idf_power * usualness
-        - rules.novelty_discount
-        * 2
-        * totals.settled_gain
-        / (max(usage.settled, totals.settled_gain) + totals.settled_gain)
+        - rules.novelty_discount * 2 / (max(usage.settled / totals.settled_gain, 1.0) + 1)
         + rules.burst_power * log2(burst)
         + rules.name_bonus * usage.named
     )

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tdt_tui.config import TopicSettings
 from tdt_tui.engine.compiled import TINY, Row, Table, prefetch, shared, step
 from tdt_tui.engine.postlog import NO_POST, NO_TOPIC, interleave
 from tdt_tui.engine.rough import exp2, log2
@@ -15,25 +16,22 @@ HEAT_HALF_LIFE_BEATS = 4
 _SLOTS_TRIED = 8
 _MEAN_TIME_POSTS = 50
 _HEADLINE_FADE = 0.99
+_TWIN_SLACK = 3  # The most by which a merge score tends to exceed a join score.
 
 
 class Clustering(NamedTuple):
     """When a post joins a topic and when topics merge. Times are in beats. See docs/methods.md."""
 
-    threshold: float = 0.12
+    threshold: float = TopicSettings().threshold
     idle_unit: float = 6.3
     idle_power: float = 0.43
     size_power: float = 0.09
     coherence_power: float = 0.18
     lone_term_penalty: float = 0.46
-    life_power: float = 0.1
-    weak_power: float = 0.0
-    age_power: float = 0.0
-    age_unit: float = 48.0
-    merge_weak_power: float = 1.0
     link_evidence: float = 0.05
     reply_evidence: float = 0.08
     life: float = 150.0
+    life_power: float = 0.1
     merge_threshold: float = 0.2
     merge_gap_unit: float = 2.8
     merge_gap_power: float = 0.41
@@ -41,13 +39,8 @@ class Clustering(NamedTuple):
     merge_smaller_power: float = -0.02
     merge_larger_power: float = 0.09
     merge_lone_term_penalty: float = 0.42
-    merge_gap_size_power: float = 0.0
-    merge_coherence_power: float = 0.0
+    merge_big_size: float = 100.0
     merge_big_power: float = 0.0
-    merge_big_size: float = 60.0
-    merge_slack: float = 3.0
-    merge_from: float = 2.0
-    merge_growth: float = 1.6
 
 
 @step
@@ -143,7 +136,7 @@ def find_twin(topics: Topics, rules: Clustering, clock: Row, slot: int) -> int:
     norm = np.sqrt(row.squared_norm)
     for term in vector.terms:
         expect_row(topics, term)
-    hopeless = rules.merge_threshold / rules.merge_slack * norm
+    hopeless = rules.merge_threshold / _TWIN_SLACK * norm
     matches = topics.matches[: search(topics, vector, hopeless, NO_SLOT)]
     for match in matches:
         prefetch(topics.rows, match.slot)
@@ -152,23 +145,31 @@ def find_twin(topics: Topics, rules: Clustering, clock: Row, slot: int) -> int:
         if match.slot == slot or not is_live(topics, match.slot, clock.now):
             continue
         other = topics.rows[match.slot]
-        norms, smaller = norm * np.sqrt(other.squared_norm), log2(min(row.size, other.size))
-        big = max(smaller - log2(rules.merge_big_size), 0.0)
-        apart = max(row.first_seen - topics.heads[match.slot].last_seen, 0.0)
-        gap = rules.merge_overlap * apart + (1 - rules.merge_overlap) * abs(row.mean_time - other.mean_time)
-        gap_unit = rules.merge_gap_unit * clock.beat * exp2(rules.merge_gap_size_power * big)
-        score = (match.dot / norms) * exp2(
-            rules.merge_smaller_power * smaller
-            + rules.merge_big_power * big
-            + rules.merge_larger_power * log2(max(row.size, other.size))
-            - rules.merge_coherence_power * log2(norms / (row.lengths * other.lengths))
-            + rules.merge_weak_power * log2(row.lengths * other.lengths / (row.mass * other.mass))
-            - rules.merge_gap_power * log2(1 + gap / gap_unit)
-            - rules.merge_lone_term_penalty * match.lone
-        )
+        score = match.dot * _strength(row) * _strength(other) * _merge_odds(rules, clock, row, other, match, topics)
         if score > best:
             best_slot, best = match.slot, score
     return best_slot
+
+
+@step
+def _strength(row: Row) -> float:
+    """Scales a centre to the mean length of its vectors, so that topics of weak words do not look alike."""
+    return float(row.lengths / (row.mass * np.sqrt(row.squared_norm)))
+
+
+@step
+def _merge_odds(rules: Clustering, clock: Row, row: Row, other: Row, match: Row, topics: Topics) -> float:
+    """Size makes a likeness surer; time apart and a match on one term alone make it less so."""
+    smaller = log2(min(row.size, other.size))
+    apart = max(row.first_seen - topics.heads[match.slot].last_seen, 0.0)
+    gap = rules.merge_overlap * apart + (1 - rules.merge_overlap) * abs(row.mean_time - other.mean_time)
+    return exp2(
+        rules.merge_smaller_power * smaller
+        + rules.merge_big_power * max(smaller - log2(rules.merge_big_size), 0.0)
+        + rules.merge_larger_power * log2(max(row.size, other.size))
+        - rules.merge_gap_power * log2(1 + gap / (rules.merge_gap_unit * clock.beat))
+        - rules.merge_lone_term_penalty * match.lone
+    )
 
 
 @step
@@ -196,13 +197,5 @@ def _refresh_head(topics: Topics, rules: Clustering, clock: Row, slot: int) -> N
     head, row = topics.heads[slot], topics.rows[slot]
     norm = np.sqrt(row.squared_norm) + TINY
     coherence = norm / max(row.mass, 1.0)
-    head.pull = (
-        exp2(
-            -rules.age_power * log2(1 + (clock.now - row.first_seen) / (rules.age_unit * clock.beat))
-            + rules.weak_power * log2(row.lengths / row.mass)
-            + rules.coherence_power * log2(coherence)
-            - rules.size_power * log2(row.size)
-        )
-        / norm
-    )
+    head.pull = exp2(rules.coherence_power * log2(coherence) - rules.size_power * log2(row.size)) / norm
     head.life = rules.life * clock.beat * exp2(rules.life_power * log2(row.size))
