@@ -24,7 +24,7 @@ class Post(msgspec.Struct, frozen=True, gc=False, omit_defaults=True, forbid_unk
     label: str | None = None  # Ground truth. The engine never reads it.
 
 
-class Deletion(NamedTuple):
+class Deletion(msgspec.Struct, frozen=True, gc=False, order=True, array_like=True):
     """Notice that a post must not be shown from `time` onward."""
 
     time: datetime

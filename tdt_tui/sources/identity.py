@@ -32,7 +32,7 @@ class Identities:
             if notices and not notices.keys().isdisjoint(map(_id_of, posts)):
                 posts = [post for post in posts if post.id not in notices]
         if deletions:
-            notices = {post_id: time for time, post_id in deletions if post_id}
+            notices = {notice.post_id: notice.time for notice in deletions if notice.post_id}
             posts = [post for post in posts if post.id not in notices or notices[post.id] >= post.created_at]
             if len(self._deleted[-1]) >= _REMEMBERED:
                 self._deleted = [self._deleted[-1], {}]

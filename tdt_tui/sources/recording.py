@@ -108,8 +108,8 @@ class Recording:
         done = 0
         while some := list(islice(posts, BATCH_POSTS)):
             done += len(some)
-            due = []
-            while notice and (notice.time < some[-1].created_at or done == post_sorter.count):
+            due, until, is_last = [], some[-1].created_at, done == post_sorter.count
+            while notice and (is_last or notice.time < until):
                 due.append(notice)
                 notice = next(notices, None)
             yield Batch(some, due, done / post_sorter.count)

@@ -1,12 +1,12 @@
 """Tweets as Twitter's APIs, its archive and its web pages give them."""
 
-from datetime import UTC, datetime
+from datetime import datetime, timedelta
 from typing import Annotated
 
 import msgspec
 
 from tdt_tui.posts import Deletion, Post
-from tdt_tui.sources.times import parse_time, tweet_time
+from tdt_tui.sources.times import EPOCH, parse_time, tweet_time
 from tdt_tui.sources.values import (
     Record,
     as_count,
@@ -18,6 +18,7 @@ from tdt_tui.sources.values import (
 )
 
 _NOTHING: Record = {}
+_MILLISECOND = timedelta(milliseconds=1)
 _Milliseconds = Annotated[int, msgspec.Meta(gt=10**12, lt=7 * 10**12)]
 
 
@@ -83,7 +84,7 @@ class V1Record(_Original):
 
     def item(self, now: datetime) -> Post | Deletion:
         if notice := self.delete:
-            time = datetime.fromtimestamp(notice.timestamp_ms / 1000, UTC) if notice.timestamp_ms else now
+            time = EPOCH + _MILLISECOND * notice.timestamp_ms if notice.timestamp_ms else now
             return Deletion(time, notice.status.id_str or str(notice.status.id) if notice.status else "")
         post_id, user, original = str(self.id_str), self.user or _NOBODY, self.retweeted_status
         if original:
@@ -92,7 +93,7 @@ class V1Record(_Original):
         else:
             text = (self.extended_tweet or self).whole_text()
         return Post(
-            created_at=datetime.fromtimestamp(self.timestamp_ms / 1000, UTC)
+            created_at=EPOCH + _MILLISECOND * self.timestamp_ms
             if self.timestamp_ms
             else tweet_time(str(self.created_at), post_id),
             text=text,
