@@ -39,8 +39,6 @@ class Clustering(NamedTuple):
     merge_smaller_power: float = -0.02
     merge_larger_power: float = 0.09
     merge_lone_term_penalty: float = 0.42
-    merge_big_size: float = 100.0
-    merge_big_power: float = 0.0
 
 
 @step
@@ -160,12 +158,10 @@ def _strength(row: Row) -> float:
 @step
 def _merge_odds(rules: Clustering, clock: Row, row: Row, other: Row, match: Row, topics: Topics) -> float:
     """Size makes a likeness surer; time apart and a match on one term alone make it less so."""
-    smaller = log2(min(row.size, other.size))
     apart = max(row.first_seen - topics.heads[match.slot].last_seen, 0.0)
     gap = rules.merge_overlap * apart + (1 - rules.merge_overlap) * abs(row.mean_time - other.mean_time)
     return exp2(
-        rules.merge_smaller_power * smaller
-        + rules.merge_big_power * max(smaller - log2(rules.merge_big_size), 0.0)
+        rules.merge_smaller_power * log2(min(row.size, other.size))
         + rules.merge_larger_power * log2(max(row.size, other.size))
         - rules.merge_gap_power * log2(1 + gap / (rules.merge_gap_unit * clock.beat))
         - rules.merge_lone_term_penalty * match.lone
