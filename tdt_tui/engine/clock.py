@@ -53,6 +53,7 @@ _POSTS_TO_CONFIRM = 3
 _WARM_UP_POSTS = 100
 _PACE_HALF_LIFE_BEATS = 48
 _GAP_BEATS = 12  # A longer silence is a hole in the recording, and says nothing of pace.
+_GAP_SHARE = 0.25  # Nor does one silence weigh more than this against all that went before.
 _HYSTERESIS = 1.5
 _SURGE = 25  # So many times the rung's top pace cannot wait for the beat to end.
 
@@ -160,6 +161,8 @@ def _reach(clock: Row) -> float:
 def _review_pace(clock: Row) -> None:
     warming_up = is_warming_up(clock)
     elapsed = min(clock.now - clock.reviewed_at, _GAP_BEATS * (LADDER[0].beat if warming_up else clock.beat))
+    if not warming_up:
+        elapsed = min(elapsed, max(2 * clock.beat, _GAP_SHARE * clock.faded_time))
     kept = 1.0 if warming_up else 0.5 ** (elapsed / (_PACE_HALF_LIFE_BEATS * clock.beat))
     clock.faded_posts = kept * clock.faded_posts + clock.posts - clock.reviewed_posts
     clock.faded_time = kept * clock.faded_time + elapsed

@@ -22,7 +22,7 @@ from tdt_tui.engine.profile.names import ProfileNames
 from tdt_tui.engine.results import new_results
 from tdt_tui.engine.snapshot import Alert, Scales, Snapshot, Theme, TopicDetail
 from tdt_tui.engine.state import new_state
-from tdt_tui.engine.text.reading import read_posts
+from tdt_tui.engine.text.reading import Reading, read_in_chunks
 from tdt_tui.engine.text.vocabulary import Weighting
 from tdt_tui.engine.themes.factorisation import Matrix
 from tdt_tui.engine.themes.mixtures import Coded, Mixture, mixture_of
@@ -32,7 +32,6 @@ from tdt_tui.engine.topics.table import live_slots, slot_of
 from tdt_tui.engine.views import TopicViews, moment
 from tdt_tui.posts import Post
 
-_CHUNK_POSTS = 2048  # Small enough for a chunk's arrays to stay in the processor's cache.
 _KEPT_MERGES = 1 << 15
 
 
@@ -73,7 +72,7 @@ class Engine:
 
     def feed(self, posts: Sequence[Post]) -> Update:
         """Take the next posts of the stream."""
-        chunks = [self._feed_chunk(posts[at : at + _CHUNK_POSTS]) for at in range(0, len(posts) or 1, _CHUNK_POSTS)]
+        chunks = [self._feed_chunk(*chunk) for chunk in read_in_chunks(posts)]
         if len(chunks) == 1:
             return chunks[0]
         for chunk, earlier in zip(chunks[1:], accumulate(len(chunk.merges) for chunk in chunks), strict=False):
@@ -169,8 +168,8 @@ class Engine:
         engine._merged_into = record.merged_into
         return engine
 
-    def _feed_chunk(self, posts: Sequence[Post]) -> Update:
-        reading, results = read_posts(posts), new_results(len(posts))
+    def _feed_chunk(self, posts: Sequence[Post], reading: Reading) -> Update:
+        results = new_results(len(posts))
         progress = results.progress[0]
         first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
         self._kept.add(first_serial, posts)

@@ -8,6 +8,7 @@ from tdt_tui.engine.alerts.judge import JUDGEMENT
 from tdt_tui.engine.compiled import Floats, Ints, Table
 from tdt_tui.engine.hashing import Key
 from tdt_tui.engine.text.reading import MOST_WORDS
+from tdt_tui.engine.text.vocabulary import TERM_NOTE
 from tdt_tui.engine.topics.traces import BANDS, HASHES
 
 MOST_MERGES_AT_ONCE = 6
@@ -26,7 +27,7 @@ class Results(NamedTuple):
     weights: Floats
     merges: Ints  # Rows of (absorbed, survivor).
     judgements: Table
-    reused: Ints
+    term_notes: Table
     bands: Ints
     least_hashes: Ints
 
@@ -41,7 +42,7 @@ def new_results(posts: int) -> Results:
         np.empty(posts * MOST_WORDS, np.float32),
         np.empty((posts * MOST_MERGES_AT_ONCE, 2), np.int64),
         np.empty(posts, JUDGEMENT),
-        np.empty(MOST_WORDS, np.uint8),
+        np.empty(MOST_WORDS, TERM_NOTE),
         np.empty(BANDS, Key),
         np.empty(HASHES, np.uint32),
     )

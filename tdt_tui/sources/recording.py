@@ -18,7 +18,7 @@ from tdt_tui.sources.ordering import TimeSorter
 from tdt_tui.sources.problems import Problems
 from tdt_tui.sources.times import find_zone
 
-BATCH_POSTS = 4096
+BATCH_POSTS = 16_384
 _STANDARD_INPUT = "standard input"
 _DEFAULTS = InputSettings()
 

@@ -39,7 +39,7 @@ def test_a_pipe_gives_what_the_file_gives(capsysbinary):
     assert piped.stdout == capsysbinary.readouterr().out
 
 
-@pytest.mark.parametrize(("content", "message"), [(None, "No such file"), ("", "no posts"), ("\n\n", "no posts")])
+@pytest.mark.parametrize(("content", "message"), [(None, "No such file"), ("", "empty"), ("\n\n", "empty")])
 def test_a_missing_or_empty_file_gets_one_line_and_spares_earlier_results(tmp_path, capsys, content, message):
     path, alerts = tmp_path / "posts.jsonl", tmp_path / "alerts"
     alerts.write_text("earlier")
@@ -47,7 +47,7 @@ def test_a_missing_or_empty_file_gets_one_line_and_spares_earlier_results(tmp_pa
         path.write_text(content)
     assert main(["analyze", str(path), "--alerts", str(alerts)]) == 1
     (line,) = capsys.readouterr().err.splitlines()
-    assert message in line and "posts.jsonl" in line
+    assert message in line.replace(str(tmp_path), "") and "posts.jsonl" in line
     assert alerts.read_text() == "earlier"
 
 

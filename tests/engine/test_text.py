@@ -18,7 +18,7 @@ def words_of(text):
 
 
 def written(text):
-    return [text[word["start"] : word["start"] + word["length"]] for word in words_of(text)]
+    return list(dict.fromkeys(text[word["start"] : word["start"] + word["length"]] for word in words_of(text)))
 
 
 @pytest.mark.parametrize(

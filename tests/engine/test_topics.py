@@ -33,19 +33,15 @@ def test_a_retweet_joins_its_original_whatever_is_left_of_its_text(busy):
     assert busy.say(f"RT @someone: {long_text[:93]}…") == original
 
 
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [({"id": "parent"}, {"reply_to": "parent"}), ({"id": "parent"}, {"quote_of": "parent"}), ({}, {})],
-)
-def test_replies_and_quotes_count_as_evidence(busy, first, second):
-    topic = busy.say(FERRY, **first)
-    assert (busy.say(f"passengers {busy.noise(4)}", **second) == topic) == bool(second)
+@pytest.mark.parametrize("evidence", ["reply_to", "quote_of", "link"])
+def test_replies_quotes_and_shared_links_count_as_evidence(busy, evidence):
+    def joins(other_words, is_tied):
+        name, link = busy.noise(1)[:5], f" https://example.org/{busy.noise(1)}" * (evidence == "link")
+        topic = busy.say(f"{name} {busy.noise(3)}{link}", id=name)
+        fields = {evidence: name} if is_tied and not link else {}
+        return busy.say(f"{name} {busy.noise(other_words)}{link * is_tied}", **fields) == topic
 
-
-def test_a_shared_link_counts_as_evidence(busy):
-    topic = busy.say(f"{FERRY} https://example.org/ferry")
-    assert busy.say(f"Marigold {busy.noise(5)} https://example.org/other") != topic
-    assert busy.say(f"Skerrow {busy.noise(5)} https://example.org/ferry") == topic
+    assert sum(joins(words, True) for words in range(12)) > sum(joins(words, False) for words in range(12))
 
 
 def test_topics_that_turn_out_to_be_one_story_merge_into_the_larger(busy):

@@ -27,6 +27,7 @@ ENTRY = np.dtype(
     ]
 )
 _SLOTS = 2_500_000  # About twice the words, which keeps probing short.
+_NETWORK_WORDS = {"rt": 0.01}  # Far commoner in posts than anywhere else.
 _STEMMER_NAMES = {"nb": "no", "sh": "sr"}
 
 
@@ -86,7 +87,7 @@ def _frequency_lists() -> Iterator[tuple[str, dict[str, float]]]:
             # The scanner splits at apostrophes, so "don't" must make "don" common.
             for word in " ".join(words).replace("'", " ").split():
                 frequencies[word] = frequencies.get(word, 0) + frequency
-        yield language, frequencies
+        yield language, frequencies | _NETWORK_WORDS
 
     # wordfreq has no Thai. Importing pythainlp would make a folder in the user's home, so only its list is read.
     thai_list = Path(str(distribution("pythainlp").locate_file("pythainlp/corpus/tnc_freq.txt")))

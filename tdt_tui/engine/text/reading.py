@@ -1,6 +1,8 @@
 """Turn a batch of posts into columns. Nothing here depends on earlier posts."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -64,11 +66,14 @@ USABLE_WORD = np.dtype(
 )
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CHUNK_POSTS = 1024
+_CHUNKS_AHEAD = 4
 _FIELDS = 5
 _OPENING_CHARACTERS = 90
 _FIRST_LETTERS = 5
 _RARE_WORD = 42
-_SYMBOL_COMMONNESS = 40  # Word lists say little of numbers and emoji.
+_NUMBER_COMMONNESS = 40  # Word lists say little of numbers and emoji.
+_PICTURE_COMMONNESS = 54
 _MOST_FOLLOWERS = 2**32 - 1
 
 
@@ -76,6 +81,20 @@ class Reading(NamedTuple):
     posts: Table
     words: Table
     characters: Ints
+
+
+def read_in_chunks(posts: Sequence[Post]) -> Iterator[tuple[Sequence[Post], Reading]]:
+    """Read on another thread, a few chunks ahead of the caller."""
+    chunks = [posts[start : start + _CHUNK_POSTS] for start in range(0, len(posts), _CHUNK_POSTS)]
+    if len(chunks) < 2:
+        yield posts, read_posts(posts)
+        return
+    with ThreadPoolExecutor(1) as reader:
+        pending = deque(reader.submit(read_posts, chunk) for chunk in chunks[:_CHUNKS_AHEAD])
+        for number, chunk in enumerate(chunks):
+            if number + _CHUNKS_AHEAD < len(chunks):
+                pending.append(reader.submit(read_posts, chunks[number + _CHUNKS_AHEAD]))
+            yield chunk, pending.popleft().result()
 
 
 def read_posts(posts: Sequence[Post]) -> Reading:
@@ -129,7 +148,9 @@ def _keep_usable(alphabet: Table, tokens: Table, post: Row, reading: Reading) ->
         word.family = bucket(beginning, FAMILIES)
         # In a headline or a shout, a capital does not mark a name.
         word.kind = WORD if token.kind == NAME and capitalised > plain else token.kind
-        word.commonness = _SYMBOL_COMMONNESS if token.kind == NUMBER or token.kind == PICTURE else token.commonness
+        word.commonness = _NUMBER_COMMONNESS if token.kind == NUMBER else token.commonness
+        if token.kind == PICTURE:
+            word.commonness = _PICTURE_COMMONNESS
         end += 1
         if _is_rare_and_long(token, first_letter):
             extra = reading.words[end]

@@ -29,6 +29,8 @@ TOKEN = np.dtype([("key", "u8"), ("start", "i8"), ("end", "i8"), ("entry", "i4")
 _HASH, _DOLLAR, _AT, _AMPERSAND, _SEMICOLON, _COLON, _UNDERSCORE, _ELLIPSIS = map(ord, "#$@&;:_…")
 _HTTP, _HTTPS, _WWW, _RETWEET = (np.array([ord(c) for c in text]) for text in ("http://", "https://", "www.", "rt @"))
 _FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
+_HIRAGANA = (0x3041, 0x309F)
+_HIRAGANA_ALONE = 61  # Japanese writes its grammar, and few of its subjects, in this script.
 _LONGEST_ENTITY = 8
 _LONGEST_SYLLABIC_WORD = 5
 _LONGEST_ALPHABETIC_WORD = 14
@@ -158,7 +160,7 @@ def _add_parts(alphabet: Table, text: Ints, start: int, end: int, tokens: Table,
     for position in range(start + 1, end + 1):
         if position < end and not _begins_part(alphabet, text, position, end):
             continue
-        if 1 < position - part < end - start:
+        if 1 < position - part < end - start and text[part] != _UNDERSCORE:
             kind = NUMBER if alphabet[text[part]].kind == DIGIT else HASHTAG_PART
             count = _add(tokens, count, kind, word_key(alphabet, text, part, position), part, position)
         part = position
@@ -182,12 +184,23 @@ def _add_unspaced(reference: Reference, text: Ints, start: int, end: int, tokens
         after = _known_word_end(reference, text, position, end)
         if after > position:
             if unknown < position:
-                count = _add(tokens, count, WORD, word_key(alphabet, text, unknown, position), unknown, position)
-            count = _add(tokens, count, WORD, word_key(alphabet, text, position, after), position, after)
+                count = _add_piece(alphabet, text, unknown, position, tokens, count)
+            count = _add_piece(alphabet, text, position, after, tokens, count)
             unknown = after
         position = max(after, position + 1)
     if unknown < end:
-        count = _add(tokens, count, WORD, word_key(alphabet, text, unknown, end), unknown, end)
+        count = _add_piece(alphabet, text, unknown, end, tokens, count)
+    return count
+
+
+@step
+def _add_piece(alphabet: Table, text: Ints, start: int, end: int, tokens: Table, count: int) -> int:
+    count = _add(tokens, count, WORD, word_key(alphabet, text, start, end), start, end)
+    kana = 0
+    for position in range(start, end):
+        kana += _HIRAGANA[0] <= text[position] <= _HIRAGANA[1]
+    if kana == end - start:
+        tokens[count - 1].commonness = _HIRAGANA_ALONE
     return count
 
 

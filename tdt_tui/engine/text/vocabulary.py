@@ -29,6 +29,13 @@ USAGE = np.dtype(
         ("last_place", "i8"),  # Among all the weighted terms so far.
     ]
 )
+TERM_NOTE = np.dtype(
+    [
+        ("vagueness", "f4"),  # How little a match on this term alone means: 1 for a name, more for a common word.
+        ("is_reused", "?"),  # Its number has just been taken from another word.
+    ],
+    align=True,
+)
 TOTALS = np.dtype([(name, "f8") for name in ("settled_gain", "recent_gain", "settled", "recent")] + [("places", "i8")])
 
 
@@ -42,12 +49,15 @@ class Weighting(NamedTuple):
     idf_power: float = 0.06
     novelty_discount: float = 0.62
     background: float = 0.06
+    vague: float = 2.0
+    vague_from: float = 40.0
+    calm: float = 0.0
     burst_power: float = 0.41
     search_term_share: float = 0.18
     name_bonus: float = 0.09
     crowding_power: float = 0.4
     pivot: float = 0.54
-    by_kind: tuple[float, ...] = (1.0, 1.16, 1.05, 0.7, 0.62, 0.69, 0.35, 0.69)
+    by_kind: tuple[float, ...] = (1.0, 1.16, 1.05, 0.7, 0.62, 0.5, 0.35, 0.69)
 
 
 class Vocabulary(NamedTuple):
@@ -118,10 +128,10 @@ def expect_term(vocabulary: Vocabulary, key: Key) -> int:
 
 
 @step
-def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row, out: Vector, reused: Ints) -> int:
+def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row, out: Vector, notes: Table) -> int:
     """Learn from a post and write its vector to `out`. Return its number of terms.
 
-    `reused[i]` tells whether term i has just been taken from another word. The vector is a little short of unit
+    `notes[i]` is a TERM_NOTE on term i. The vector is a little short of unit
     length, and far short if its words are few, weak or usual, so that "lol" cannot match a topic as a name does.
     """
     totals = vocabulary.totals[0]
@@ -139,7 +149,8 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
         usage = vocabulary.usage[term]
         if usage.last_place < totals.places:
             usage.last_place = totals.places + count
-            out.terms[count], out.weights[count], reused[count] = term, 0, is_new
+            out.terms[count], out.weights[count] = term, 0
+            notes[count].is_reused, notes[count].vagueness = is_new, _vagueness(rules, usage, word)
             count += 1
             if is_new or not post.is_retweet:
                 _count_word(vocabulary, term, word, reading.characters)
@@ -180,7 +191,14 @@ def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> 
         share = max(share, vocabulary.family_counts[word.family] / posts)
     search_term = (share / rules.search_term_share) ** 3
     weight = exp2(log_weight) * rules.by_kind[word.kind] * min(1.0, headroom * 0.2) / (1 + search_term)
-    return weight, usualness
+    return weight, usualness - rules.calm * log2(burst)
+
+
+@step
+def _vagueness(rules: Weighting, usage: Row, word: Row) -> float:
+    if word.kind == HASHTAG:
+        return 1.0
+    return float(1 + rules.vague * (1 - usage.named) * max(word.commonness - rules.vague_from, 0) * 0.1)
 
 
 @step

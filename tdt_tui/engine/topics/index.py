@@ -14,6 +14,7 @@ _IDLE_BEATS = 18  # So long a silence halves a topic's claim to a place in the i
 def expect_row(topics: Topics, term: int) -> None:
     prefetch(topics.index_ids, term)
     prefetch(topics.index_weights, term)
+    prefetch(topics.vagueness, term)
 
 
 @step
@@ -25,14 +26,14 @@ def search(topics: Topics, vector: Vector, least_score: float, hint_slot: int) -
     touched = np.uint64(0)
     for place in range(len(vector.terms)):
         term, weight = np.uint32(vector.terms[place]), vector.weights[place]
-        ids, weights = topics.index_ids[term], topics.index_weights[term]
+        ids, weights, vagueness = topics.index_ids[term], topics.index_weights[term], topics.vagueness[term]
         for entry in range(len(ids)):
             if ids[entry] == NO_TOPIC:
                 break
             topics.touched[touched] = slot = np.uint32(slot_of(ids[entry]))
             head = topics.heads[slot]
             product = weight * weights[entry] if np.uint32(head.id) == ids[entry] else np.float32(0)
-            head.largest_term = max(product, head.largest_term)
+            head.largest_term = max(product * vagueness, head.largest_term)
             head.dot += product
             touched += np.uint64(1)
     found = 0 if hint_slot == NO_SLOT else _list_match(topics, 0, hint_slot)

@@ -26,7 +26,8 @@ HEAD = np.dtype(
         ("largest_term", "f4"),
     ]
 )
-MATCH = np.dtype([("slot", "i8"), ("dot", "f4"), ("lone", "f4")])  # `lone`: the share of `dot` due to one term.
+# `lone` is the largest share of `dot` that is due to one term, times the vagueness of that term.
+MATCH = np.dtype([("slot", "i8"), ("dot", "f4"), ("lone", "f4")])
 TOPIC = np.dtype(
     [
         ("size", "i8"),
@@ -63,6 +64,7 @@ class Topics(NamedTuple):
     centre_weights: Floats
     index_ids: Ints  # term, place. The low 32 bits of an id, so an entry for an ended topic is seen to be stale.
     index_weights: Floats
+    vagueness: Floats  # By term.
     touched: Ints  # The slots met by the search under way, with repeats.
     matches: Table
     last_id: Ints
@@ -76,6 +78,7 @@ def new_topics(centre_width: int = 128, index_width: int = 16) -> Topics:
         aligned_zeros(np.float32, SLOTS, centre_width),
         aligned_zeros(np.uint32, TERMS, index_width),
         aligned_zeros(np.float32, TERMS, index_width),
+        np.zeros(TERMS, np.float32),
         np.zeros(max(centre_width, MOST_WORDS) * index_width, np.uint32),
         np.zeros(max(centre_width, MOST_WORDS) * index_width + 1, MATCH),
         np.zeros(1, np.int64),
