@@ -8,6 +8,7 @@ from tdt_tui import Engine, Post
 from tdt_tui.engine import engine as engine_module
 from tdt_tui.engine import state
 from tdt_tui.engine.results import new_results
+from tdt_tui.engine.text.vocabulary import Weighting
 from tdt_tui.engine.topics.clusterer import Clustering
 from tdt_tui.engine.topics.table import new_topics
 from tdt_tui.sources.simulator import START, simulate
@@ -41,6 +42,7 @@ def test_the_index_clusters_as_brute_force_does(monkeypatch):
     monkeypatch.setattr(engine_module, "new_results", lambda _: results)
     monkeypatch.setattr(state, "new_topics", partial(new_topics, centre_width=384, index_width=96))  # No pruning.
     monkeypatch.setattr(engine_module, "Clustering", lambda **_: RULES)
+    monkeypatch.setattr(engine_module, "Weighting", partial(Weighting, vague=0.0))
     topics = Engine().feed([Post(START, text) for text in texts]).topics.tolist()
     spans = map(slice, results.starts, results.starts[1:])
     vectors = [dict(zip(results.terms[span].tolist(), results.weights[span].tolist(), strict=True)) for span in spans]

@@ -111,8 +111,8 @@ def test_any_order_is_sorted_stably_and_repeats_are_dropped(read, monkeypatch, o
 
 
 def test_a_deletion_comes_with_the_batch_it_falls_in(read, plain):
-    notice = b'{"delete":{"status":{"id_str":"1"},"timestamp_ms":"1615685000000"}}\n'  # At second 5,000.
-    assert [len(batch.deletions) for batch in read(notice + plain(range(9000))).batches] == [0, 1, 0]
+    notice = b'{"delete":{"status":{"id_str":"1"},"timestamp_ms":"1615700000000"}}\n'  # At second 20,000.
+    assert [len(batch.deletions) for batch in read(notice + plain(range(36_000))).batches] == [0, 1, 0]
 
 
 def test_a_v2_deletion_hides_its_post(read, plain):
