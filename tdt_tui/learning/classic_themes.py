@@ -15,7 +15,7 @@ from tdt_tui.engine.engine import Engine
 from tdt_tui.engine.themes.tracker import TOP_WORDS, TYPICAL_POSTS
 from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.learning.theme_corpus import Corpus, CorpusCollector
-from tdt_tui.learning.theme_fits import CLASSIC_MODELS, ClassicModel, FittedTheme, ThemeFit
+from tdt_tui.learning.theme_fits import CLASSIC_MODELS, TOO_FEW_POSTS, ClassicModel, FittedTheme, ThemeFit
 from tdt_tui.learning.theme_scores import diversity, npmi
 from tdt_tui.posts import Post
 
@@ -45,7 +45,7 @@ def fit_corpus(corpus: Corpus, model: ClassicModel, themes: int) -> ThemeFit:
     if model not in CLASSIC_MODELS or themes < 1:
         raise ConfigError(f"a classic model is one of {', '.join(CLASSIC_MODELS)}, with at least one theme")
     if min(corpus.matrix.shape) < 2:
-        raise InputError("too few posts to find themes in: they need telling words that three or more of them use")
+        raise InputError(TOO_FEW_POSTS)
     fit = {"svd": _svd, "nmf": _nmf, "lda": _lda}[model]
     codes, words, singular_values = fit(corpus.matrix, min(themes, *corpus.matrix.shape))
     shares = np.bincount(np.abs(codes).argmax(axis=1), codes.any(axis=1), len(words)) / len(codes)

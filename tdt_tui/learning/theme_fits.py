@@ -8,6 +8,7 @@ from tdt_tui.posts import Post
 
 ClassicModel: TypeAlias = Literal["svd", "nmf", "lda"]
 CLASSIC_MODELS: tuple[ClassicModel, ...] = ("svd", "nmf", "lda")
+TOO_FEW_POSTS = "too few posts to find themes in: they need telling words that three or more of them use"
 
 
 @dataclass(frozen=True, slots=True)

@@ -110,15 +110,7 @@ def encode(themes: Themes, index: Index, posts: Matrix, sparsity: float, work: W
     """Fill zeroed codes with the best X for this D, by coordinate descent."""
     matches, slots = work.by_slot, work.slots
     for post in range(len(posts.starts) - 1):
-        met = 0
-        for position in range(posts.starts[post], posts.starts[post + 1]):
-            entry = index.first[posts.terms[position]]
-            while entry:
-                slot = (entry - 1) // WIDTH
-                slots[met] = slot
-                met += matches[slot] == 0
-                matches[slot] += posts.weights[position] * themes.weights[slot, (entry - 1) % WIDTH] + 1e-20
-                entry = index.following[entry]
+        met = _match(themes, index, posts, post, work)
         # No overlap is negative, so a theme whose match does not pay for its penalty is sure to stay at zero.
         count = 0
         for place in range(met):
@@ -137,7 +129,7 @@ def encode(themes: Themes, index: Index, posts: Matrix, sparsity: float, work: W
                         best -= index.overlaps[slot, slots[other]] * codes.weights[post, slots[other]]
                 largest_change = max(largest_change, abs(max(best, 0) - codes.weights[post, slot]))
                 codes.weights[post, slot] = max(best, 0)
-            if count == 1 or largest_change < _TOLERANCE:
+            if count <= 1 or largest_change < _TOLERANCE:
                 break
         strongest, most, explained = NO_THEME, 0.0, 0.0
         for place in range(count):
@@ -148,6 +140,29 @@ def encode(themes: Themes, index: Index, posts: Matrix, sparsity: float, work: W
             if weight > most:
                 strongest, most = slot, weight
         codes.strongest[post], codes.explained[post] = strongest, explained
+
+
+@step
+def _match(themes: Themes, index: Index, posts: Matrix, post: int, work: Work) -> int:
+    """Put D's, for a post s, in `by_slot`, list the slots that it is positive for, and return their number.
+
+    The chains are walked through one queue, which spares a mispredicted branch for each word.
+    """
+    queue, queued, done, met, start = work.touched, 0, 0, 0, posts.starts[post]
+    for place in range(posts.starts[post + 1] - start):
+        entry = index.first[np.uint32(posts.terms[start + place])]
+        queue[queued] = place << 16 | entry
+        queued += entry != 0
+    while done < queued:
+        place, entry = queue[done] >> 16, queue[done] & 0xFFFF
+        done += 1
+        slot = work.slots[met] = (entry - 1) // WIDTH
+        was_zero = work.by_slot[slot] == 0
+        work.by_slot[slot] += posts.weights[start + place] * themes.weights[slot, (entry - 1) % WIDTH]
+        met += was_zero & (work.by_slot[slot] > 0)
+        queue[queued] = place << 16 | index.following[entry]
+        queued += index.following[entry] != 0
+    return met
 
 
 @kernel

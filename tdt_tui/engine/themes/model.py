@@ -21,12 +21,12 @@ from tdt_tui.engine.themes.factorisation import (
 )
 from tdt_tui.engine.themes.seeding import LEAST_POSTS, find_seeds, new_seeds, new_uses
 
-_ALTERNATIONS = 1
-_TWINS = 0.6  # The cosine from which two themes are one.
-_USE_KEPT = 0.8  # Of a theme's use, at each update.
-_UNUSED = 0.002  # The use below which a theme retires.
-_LEAST_FAMILIAR_SHARE = 0.005
-_FAMILIAR_MARGIN = 1.0  # A seed that is not news must have this many times the use of the theme that it replaces.
+_TWINS = 0.45  # The cosine from which two themes are one.
+_USE_HALF_LIFE = 600  # Posts, since a share of fewer is mostly noise, but never under one update.
+_IN_EARNEST = 0.1  # The fall in a post's squared error from which it counts as a use, not as a stray word.
+_UNUSED = 0.004  # The use below which a theme retires.
+_LEAST_FAMILIAR_SHARE = 0.01
+_FAMILIAR_MARGIN = 1.5  # A seed that is not news must have this many times the use of the theme that it replaces.
 _NEWS_MARGIN = 0.2
 
 
@@ -68,7 +68,7 @@ class CoherentNMF:
         return codes
 
     def learn(self, posts: Matrix) -> Codes:
-        """Make one update from at most 65,535 posts, and return their codes."""
+        """Make one update from at most 65,535 posts, and return the codes that the themes were moved to fit."""
         state, count = self.state, len(posts.starts) - 1
         if not count:
             return self.encode(posts)
@@ -80,12 +80,13 @@ class CoherentNMF:
         state.before.terms[:], state.before.weights[:] = state.themes
         # The error grows with the number of posts, so the pull must too if it is to mean the same at any pace.
         pulls = (state.born < self.updates) * (self._settings.pull * count)
-        for _ in range(_ALTERNATIONS):
-            move(state.themes, state.before, pulls, posts, codes.weights, self._work)
-            reindex(state.themes, state.by_term)
-            codes = self.encode(posts)
-        shares = np.bincount(codes.strongest + 1, minlength=len(pulls) + 1)[1:] / count
-        state.use[:] = _USE_KEPT * state.use + (1 - _USE_KEPT) * shares
+        # A post that a theme hardly explains has no say in it, or a passing story could take the theme over.
+        in_earnest = codes.explained > _IN_EARNEST
+        move(state.themes, state.before, pulls, posts, codes.weights * in_earnest[:, None], self._work)
+        reindex(state.themes, state.by_term)
+        shares = np.bincount(codes.strongest + 1, in_earnest, len(pulls) + 1)[1:] / count
+        kept = 0.5 ** min(count / _USE_HALF_LIFE, 1)
+        state.use[:] = kept * state.use + (1 - kept) * shares
         return codes
 
     def drop_words(self, dropped: Table) -> None:
@@ -99,7 +100,7 @@ class CoherentNMF:
     def _tidy(self) -> None:
         """Retire unused themes, and merge each pair of twins into the elder."""
         state = self.state
-        unused = np.flatnonzero((state.use < _UNUSED) & (state.ids > 0))
+        unused = ((state.use < _UNUSED) & (state.ids > 0)).nonzero()[0]
         for slot in unused.tolist():
             self._free(slot)
         if len(unused):
@@ -149,12 +150,12 @@ class CoherentNMF:
         distinct, places = np.unique(terms, return_inverse=True)
         sums = np.bincount(places, weights)
         if not sums.any():
-            return self._free(slot)
+            self._free(slot)
+            return
         order = np.argsort(-sums, kind="stable")[: themes.terms.shape[1]]
         themes.weights[slot] = 0
         themes.terms[slot, : len(order)] = distinct[order]
         themes.weights[slot, : len(order)] = sums[order] / np.linalg.norm(sums[order])
-        return None
 
     def _free(self, slot: int) -> None:
         state = self.state

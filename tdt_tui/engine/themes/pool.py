@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdt_tui.engine.compiled import Floats, Ints, Table, kernel
+from tdt_tui.engine.compiled import Floats, Ints, Table, kernel, prefetch
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, bucket, extend
 from tdt_tui.engine.text.reading import MOST_WORDS
 from tdt_tui.engine.text.scanner import MENTION, NUMBER, PICTURE
@@ -13,9 +13,10 @@ from tdt_tui.engine.themes.factorisation import Matrix
 from tdt_tui.engine.topics.labels import COMMON_WORD
 
 SAMPLE = 2048
-_VOTES = 1 << 20
-_LARGEST_LEAD = 8
-_OPENINGS = 1 << 16
+_VOTES = 1 << 19
+_VOTER_GAP = 7
+_LARGEST_LEAD = 60
+_OPENINGS = 1 << 14
 
 POOLED = np.dtype(
     [("serial", "i8"), ("author", "u8"), ("opening", "u8"), ("length", "i4"), ("is_retweet", "?"), ("is_repeat", "?")],
@@ -71,11 +72,13 @@ def add_posts(pool: Pool, first_serial: int, posts: Table, words: Table, vectors
         for position in range(pooled.length):
             pool.terms[place, position] = vectors.terms[start + position]
             pool.weights[place, position] = vectors.weights[start + position]
+        # Telling words are many and so seldom in the processor's cache. Only some posts vote for them, but heavily.
+        against = -_VOTER_GAP if serial % _VOTER_GAP == 0 else 0
         for position in range(post.first_word, post.end_word):
             word = words[position]
             is_symbol = (word.kind == MENTION) | (word.kind == NUMBER) | (word.kind == PICTURE)
-            vote = 2 * (is_symbol | (word.commonness >= COMMON_WORD)) - 1
-            box = bucket(word.key, _VOTES)
+            vote = 1 if is_symbol | (word.commonness >= COMMON_WORD) else against
+            box = bucket(word.key, _VOTES) if vote else 0
             pool.dull_votes[box] = max(min(pool.dull_votes[box] + vote, _LARGEST_LEAD), -_LARGEST_LEAD)
 
 
@@ -98,6 +101,10 @@ def drain(pool: Pool, vocabulary: Vocabulary, sample: Sample) -> int:
             post = pool.posts[place]
             if post.is_repeat == repeats:
                 sample.openings[bucket(post.opening, _OPENINGS)] = NO_KEY
+                ahead = min(place + 2, size - 1)
+                for position in range(pool.posts[ahead].length):
+                    prefetch(vocabulary.keys, pool.terms[ahead, position])
+                    prefetch(vocabulary.usage, pool.terms[ahead, position])
                 for position in range(post.length):
                     term = matrix.terms[end] = pool.terms[place, position]
                     matrix.weights[end] = pool.weights[place, position]

@@ -11,9 +11,9 @@ from tdt_tui.engine.themes.factorisation import Matrix, Themes, Work, accumulate
 LEAST_POSTS = 5
 _LEAST_LEAD_POSTS = 3
 _POORLY_EXPLAINED = 0.3  # Of a post's squared length.
-_LEAST_SUPPORT = 0.05  # A post's match with the rest of a group, not counting the best word that they share.
+_LEAST_SUPPORT = 0.1  # A post's match with the rest of a group, not counting the best word that they share.
 _ROUNDS = 3
-_MOST_FAILURES = 4
+_MOST_FAILURES = 3
 _LEADS = 128
 
 _SURGE_RATIO = 3.0
@@ -86,11 +86,11 @@ def find_seeds(
 
     found = failures = 0
     for lead in range(leads):
-        if found == len(seeds.facts) or failures > _MOST_FAILURES + 2 * found:
+        if found == len(seeds.facts) or failures >= _MOST_FAILURES + 2 * found:
             break
-        if uses[seeds.leads[lead]].poor < _LEAST_LEAD_POSTS:
-            continue
         is_news = seeds.promise[lead] >= _SURGE_FIRST
+        if uses[seeds.leads[lead]].poor < (_LEAST_LEAD_POSTS if is_news else least_familiar / 2):
+            continue
         members, touched = _grow(posts, poor[:poor_count], is_member, seeds.leads[lead], work)
         take_strongest(work, touched, seeds.themes.terms[found], seeds.themes.weights[found])
         if members < (LEAST_POSTS if is_news else least_familiar):

@@ -85,13 +85,13 @@ class ThemeTracker:
         counts = ledger.counts[:, latest_first]
         histories = (counts[:, :, POSTS] / ledger.totals[latest_first])[:, ::-1].tolist()
         weighted = (_UPDATE_WEIGHTS[: len(latest_first)] @ counts).tolist()
-        probabilities = (model.themes.weights / (model.themes.weights.sum(axis=1, keepdims=True) + TINY)).tolist()
+        probabilities = self._probabilities()
         drifts = distances(model.themes, model.before).tolist()
-        themes = []
+        tops, themes = self._top_words(update), []
+        earlier_tops = self._top_words(np.maximum(model.born, update - _LATELY + 1))
         for slot in np.flatnonzero(model.ids).tolist():
             born = int(model.born[slot])
-            words = self._top_words(slot, update)
-            earlier = self._top_words(slot, max(born, update - _LATELY + 1))
+            words, earlier = tops[slot], earlier_tops[slot]
             f1, f2, f3 = map(rate, counts[slot, 0].tolist(), weighted[slot])
             typical = {post.text: post for post in kept.shown(ledger.typical[slot].tolist())}
             themes.append(
@@ -120,10 +120,14 @@ class ThemeTracker:
         pool = self.state.pool
         return np.concatenate([self.state.ledger.typical.ravel(), pool.posts["serial"][: pool.arrived[0]]])
 
-    def top_keys(self, theme: int) -> Ints:
-        """The keys of a live theme's top words, which stay the same when a word's usual spelling changes."""
-        keys = self.state.keys[self.model.updates % _LATELY, (self.model.state.ids == theme).argmax(), :TOP_WORDS]
-        return np.array(keys[keys > 0])
+    def top_words(self) -> dict[int, list[tuple[int, str, float]]]:
+        """By theme id: each top word's key, which outlasts a change of spelling, its spelling and its probability."""
+        update, probabilities = self.model.updates, self._probabilities()
+        keys, tops = self.state.keys[update % _LATELY].tolist(), self._top_words(update)
+        return {
+            theme: [(keys[slot][place], word, probabilities[slot][place]) for word, place in tops[slot].items()]
+            for slot, theme in enumerate(self.model.state.ids.tolist())
+        }
 
     def word(self, term: int) -> str:
         return spelling(self._vocabulary, term)
@@ -145,13 +149,19 @@ class ThemeTracker:
         terms, weights = state.model.themes
         state.terms[update % _LATELY], state.keys[update % _LATELY] = terms, self.keys(terms) * (weights > 0)
 
-    def _top_words(self, slot: int, update: int) -> dict[str, int]:
-        """A theme's words at a recent update, with their places."""
-        terms, keys = self.state.terms[update % _LATELY, slot], self.state.keys[update % _LATELY, slot]
-        words: dict[str, int] = {}
-        for place in np.flatnonzero((self.keys(terms) == keys) & (keys > 0))[:TOP_WORDS].tolist():
-            words.setdefault(self.word(terms[place]), place)
-        return words
+    def _probabilities(self) -> list[list[float]]:
+        weights = self.model.state.themes.weights
+        return list((weights / (weights.sum(axis=1, keepdims=True) + TINY)).tolist())
+
+    def _top_words(self, updates: int | Ints) -> list[dict[str, int]]:
+        """By slot, the top words at a recent update, with their places."""
+        where = updates % _LATELY, np.arange(self.state.terms.shape[1]), slice(TOP_WORDS)
+        terms, keys = self.state.terms[where], self.state.keys[where]
+        holds = ((self.keys(terms) == keys) & (keys > 0)).tolist()
+        return [
+            {self.word(term): place for place, term in enumerate(row) if holds[slot][place]}
+            for slot, row in enumerate(terms.tolist())
+        ]
 
 
 def distances(themes: Themes, others: Themes) -> Table:

@@ -1,0 +1,246 @@
+"""Coherent NMF beside scikit-learn's MiniBatchNMF and gensim's Nmf, on the same terms and steps.
+
+python benchmarks/themes.py DATA
+"""
+
+import os
+import sys
+import time
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+from statistics import fmean
+
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import numpy as np
+from scipy import sparse
+
+from tdt_tui.config import Config, StreamSettings, ThemeSettings
+from tdt_tui.engine.engine import Engine
+from tdt_tui.engine.snapshot import Theme
+from tdt_tui.engine.themes.factorisation import Matrix
+from tdt_tui.engine.themes.model import CoherentNMF
+from tdt_tui.engine.themes.tracker import TOP_WORDS, distances
+from tdt_tui.learning.theme_scores import diversity, npmi
+from tdt_tui.posts import Post
+from tdt_tui.sources.recording import Recording
+from tdt_tui.sources.simulator import simulate
+
+STREAMS = ("agency", "london", "events_en")
+THEMES = 30
+STEP = 1000
+SCORED_STEPS = 18
+SEEDS = 5
+PLANTED = "otter escaped aquarium keeper enclosure whiskers fountain paddling sighting rescue mascot herring"
+
+Tops = list[np.ndarray]
+
+
+@dataclass
+class Run:
+    """The processor time that a model took over the steps, and its top words at some of them."""
+
+    seconds: float = 0.0
+    tops: dict[int, Tops] = field(default_factory=dict)
+
+
+def read(path: Path) -> list[Post]:
+    return [post for batch in Recording([path]) for post in batch.posts]
+
+
+def steps_of(posts: list[Post], size: int | None) -> list[sparse.csr_matrix]:
+    """The engine's own terms, cut into steps of so many posts or, for None, at the engine's own updates."""
+    engine, samples = Engine(), []
+    engine.on_theme_sample = lambda _, sample: samples.append(
+        (
+            np.diff(sample.starts),
+            engine.themes.keys(sample.terms[: sample.starts[-1]]),
+            sample.weights[: sample.starts[-1]].copy(),
+        )
+    )
+    engine.feed(posts)
+    lengths, keys, weights = map(np.concatenate, zip(*samples, strict=True))
+    whole = sparse.csr_matrix((weights, np.unique(keys, return_inverse=True)[1], np.append(0, lengths.cumsum())))
+    edges = range(0, len(lengths) + 1, size) if size else np.cumsum([0, *(len(sample[0]) for sample in samples)])
+    return [whole[start:end] for start, end in pairwise(edges)]
+
+
+def as_posts(step: sparse.csr_matrix) -> Matrix:
+    return Matrix(step.indptr.astype(np.int64), step.indices.astype(np.int32), step.data)
+
+
+def run(steps: list, learn: Callable, tops: Callable[[], Tops]) -> Run:
+    result, scored = Run(), set(np.linspace(0, len(steps) - 1, SCORED_STEPS).round().astype(int).tolist())
+    for number, step in enumerate(steps):
+        start = time.process_time()
+        learn(step)
+        result.seconds += time.process_time() - start
+        if number in scored:
+            result.tops[number] = tops()
+    return result
+
+
+def dense_tops(themes: np.ndarray) -> Tops:
+    return [top[row[top] > 0] for row in themes if row.any() for top in [np.argsort(-row)[:TOP_WORDS]]]
+
+
+def run_coherent(steps: list[sparse.csr_matrix], **settings: float) -> Run:
+    model = CoherentNMF(ThemeSettings(most=THEMES, **settings))
+    terms, weights = model.state.themes
+
+    def tops() -> Tops:
+        return [terms[slot][weights[slot] > 0][:TOP_WORDS] for slot in np.flatnonzero(model.state.ids)]
+
+    return run(list(map(as_posts, steps)), model.learn, tops)
+
+
+def run_scikit_learn(steps: list[sparse.csr_matrix]) -> Run:
+    from sklearn.decomposition import MiniBatchNMF
+
+    model = MiniBatchNMF(THEMES, batch_size=STEP, random_state=0)
+    # In single precision the model slows severalfold, as the weights of unused words fade to denormal numbers.
+    return run([step.astype(float) for step in steps], model.partial_fit, lambda: dense_tops(model.components_))
+
+
+def run_gensim(steps: list[sparse.csr_matrix]) -> Run:
+    from gensim.models.nmf import Nmf
+
+    words = {term: str(term) for term in range(steps[0].shape[1])}
+    model = Nmf(num_topics=THEMES, id2word=words, chunksize=STEP, eval_every=None, random_state=0)
+    return run([step.T.tocsc().astype(float) for step in steps], model.update, lambda: dense_tops(model.get_topics()))
+
+
+def scores(result: Run, steps: list[sparse.csr_matrix], whole: sparse.csc_matrix) -> str:
+    tops = result.tops
+    return (
+        f"{len(steps) * STEP / result.seconds:>11,.0f}"
+        f"{fmean(fmean(npmi(whole, top)) for top in tops.values()):>14.3f}"
+        f"{fmean(fmean(npmi(steps[number], top)) for number, top in tops.items()):>12.3f}"
+        f"{fmean(map(diversity, tops.values())):>11.3f}{fmean(map(len, tops.values())):>8.1f}"
+    )
+
+
+def compare(steps: list[sparse.csr_matrix]) -> None:
+    whole = sparse.vstack(steps).tocsc()
+    runs = {"coherent": run_coherent(steps), "scikit-learn": run_scikit_learn(steps), "gensim": run_gensim(steps)}
+    print(f"  {'':<13}{'posts/s':>11}{'NPMI, stream':>14}{'NPMI, step':>12}{'diversity':>11}{'themes':>8}")
+    for name, result in runs.items():
+        print(f"  {name:<13}{scores(result, steps, whole)}")
+    ours, *peers = (result.seconds for result in runs.values())
+    print(f"  {min(peers) / ours:.1f} times the faster peer")
+
+
+def drift_and_error(steps: list[sparse.csr_matrix], **settings: float) -> np.ndarray:
+    """The mean drift of evolving themes, and the squared error on the posts just learnt from and on the next."""
+    model, drifts, errors = CoherentNMF(ThemeSettings(most=THEMES, **settings)), [], np.zeros(2)
+    state = model.state
+    for step in steps:
+        posts, squares = as_posts(step), float(step.data @ step.data)
+        unseen = squares - model.encode(posts).explained.sum()
+        model.learn(posts)
+        errors += squares - model.encode(posts).explained.sum(), unseen
+        drifts += distances(state.themes, state.before)[(state.ids > 0) & (state.born < model.updates)].tolist()
+    return np.array([fmean(drifts), *errors])
+
+
+def report_pull(label: str, steps: list[sparse.csr_matrix]) -> None:
+    drift, error, unseen = drift_and_error(steps) / drift_and_error(steps, pull=0)
+    print(
+        f"  Pull on/off, {label}: drift {drift:.2f}, squared error {error - 1:+.1%}, on unseen posts {unseen - 1:+.1%}"
+    )
+
+
+def report_scaling(posts: list[Post]) -> None:
+    for size in (250, 1000, 4000, 16000):
+        steps = steps_of(posts, size)
+        print(f"  {size:>6,} posts a step: {run_coherent(steps).seconds / (size * len(steps)) * 1e6:.2f} us a post")
+
+
+def report_share_of_engine(posts: list[Post]) -> None:
+    engine, spent = Engine(), []
+
+    def timed(method: Callable) -> Callable:
+        def call(*arguments: object) -> object:
+            start = time.process_time()
+            result = method(*arguments)
+            spent.append(time.process_time() - start)
+            return result
+
+        return call
+
+    engine.themes.add, engine.themes.update = timed(engine.themes.add), timed(engine.themes.update)
+    start = time.process_time()
+    engine.feed(posts)
+    print(f"  Themes took {sum(spent):.2f} s of the engine's {time.process_time() - start:.2f} s")
+
+
+def updates_of(posts: list[Post], config: Config | None = None) -> list[tuple[datetime, list[Theme]]]:
+    """Each update's time and new themes."""
+    engine, updates = Engine(config), []
+    engine.on_themes = lambda moment, themes: updates.append((moment, [t for t in themes if t.state == "new"]))
+    engine.feed(posts)
+    return updates
+
+
+def first_flag(updates: list[tuple[datetime, list[Theme]]], words: set[str], least: int) -> int | None:
+    for number, (_, themes) in enumerate(updates):
+        if any(len(words & {word.lower() for word, _ in theme.words}) >= least for theme in themes):
+            return number
+    return None
+
+
+def steady(seed: int, windows: int, pace: int, planted_from: int, planted_share: float) -> Iterator[Post]:
+    """The simulator's chatter, shuffled to take out its daily round, with a theme planted from some window on."""
+    random, start = np.random.default_rng(seed), datetime(2026, 1, 1, tzinfo=UTC)
+    stream = simulate(seed, np.inf)
+    chatter = (post.text for post in stream if post.label is None and not post.retweet_of)
+    texts = [next(chatter) for _ in range(windows * pace)]
+    random.shuffle(texts)
+    for number, text in enumerate(texts):
+        if number >= planted_from * pace and random.random() < planted_share:
+            text = " ".join([*random.choice(PLANTED.split(), 5, replace=False), *text.split()[:4]])
+        yield Post(start + timedelta(hours=number / pace), text)
+
+
+def report_simulation() -> None:
+    config = Config(stream=StreamSettings(window="1h"))
+    for pace, share in ((200, 0.05), (1000, 0.02)):
+        flags, delays = 0, []
+        for seed in range(SEEDS):
+            updates = updates_of(list(steady(seed, 56, pace, 51, share)), config)
+            flags += sum(len(themes) for _, themes in updates[1:51])
+            flag = first_flag(updates[51:], set(PLANTED.split()), 5)
+            delays.append("never" if flag is None else flag + 1)
+        print(f"  {pace} posts a window: {flags} flags in {50 * SEEDS} steady updates; a theme planted in")
+        print(f"    {share:.0%} of posts was flagged at update {', '.join(map(str, delays))}")
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder that holds streams/")
+    data = parser.parse_args().data
+    for name in STREAMS:
+        print(name)
+        posts = read(data / "streams" / f"{name}.jsonl.gz")
+        steps = steps_of(posts, STEP)
+        compare(steps)
+        report_pull(f"{STEP:,} posts a step", steps)
+        report_pull("the engine's updates", steps_of(posts, None))
+        if name == "london":
+            report_scaling(posts)
+            report_share_of_engine(posts)
+        if name == "agency":
+            updates = updates_of(posts)
+            flag = first_flag(updates, {"lugg", "#riverlugg"}, 1)
+            print("  River Lugg flagged:", "never" if flag is None else f"{updates[flag][0]:%Y-%m-%d %H:%M}")
+    print("simulation")
+    report_simulation()
+
+
+if __name__ == "__main__":
+    main()
