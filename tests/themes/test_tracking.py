@@ -79,10 +79,10 @@ def test_rates_are_the_lectures(streams):
 
 
 def test_an_evolving_theme_gains_and_loses_words(streams):
-    posts = streams.posts([["baking"]] * 7)
-    posts[800:] = [replace(post, text=f"{post.text} baguette") for post in posts[800:]]
+    posts = streams.posts([streams.usual] * 7)
+    posts[800:] = [replace(post, text=post.text.replace("yeast", "yeast baguette")) for post in posts[800:]]
     updates = updates_of(streams.config, posts)
-    (before,), (after,) = updates[3], updates[4]
+    before, after = (next(t for t in updates[at] if "yeast" in dict(t.words)) for at in (3, 4))
     assert (after.id, after.state) == (before.id, "evolving") and after.drift > before.drift
     assert "baguette" in after.gained and len(after.lost) == len(after.gained)
 

@@ -118,7 +118,7 @@ class CoherentNMF:
         """Give each seed a free slot or, at the cap, that of the least used theme. Return whether any got one."""
         state, seeds, count = self.state, self._seeds, len(codes.strongest)
         least = max(LEAST_POSTS, count * max(_LEAST_FAMILIAR_SHARE, _FAMILIAR_MARGIN * state.use.min()))
-        room = np.empty((2, count), np.int32)
+        room = np.empty((3, count), np.int64)
         found = find_seeds(state.word_uses, self.updates, posts, codes.explained, float(least), self._work, seeds, room)
         added = False
         for seed, (members, is_news) in enumerate(seeds.facts[:found].tolist()):

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdt_tui.engine.compiled import Floats, Ints, Table, kernel, prefetch
+from tdt_tui.engine.compiled import TINY, Floats, Ints, Table, kernel, prefetch, step
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, bucket, extend
 from tdt_tui.engine.text.reading import MOST_WORDS
 from tdt_tui.engine.text.scanner import MENTION, NUMBER, PICTURE
@@ -16,6 +16,8 @@ SAMPLE = 2048
 _VOTES = 1 << 19
 _VOTER_GAP = 7
 _LARGEST_LEAD = 60
+_WORDY = 4
+_LEAST_SQUARED_LENGTH = 0.4
 _OPENINGS = 1 << 14
 
 POOLED = np.dtype(
@@ -110,8 +112,20 @@ def drain(pool: Pool, vocabulary: Vocabulary, sample: Sample) -> int:
                     matrix.weights[end] = pool.weights[place, position]
                     is_telling = pool.dull_votes[bucket(vocabulary.keys[term], _VOTES)] <= 0
                     end += is_telling & (vocabulary.usage[term].spelling_key != NO_KEY)
+                _lift(matrix.weights[matrix.starts[row] : end])
                 sample.posts[row] = post
                 row += 1
                 matrix.starts[row] = end
     pool.arrived[0] = 0
     return distinct
+
+
+@step
+def _lift(weights: Floats) -> None:
+    """Words that much of the stream uses weigh almost nothing, which would hide a theme for being large."""
+    squares = TINY
+    for weight in weights:
+        squares += weight * weight
+    if len(weights) >= _WORDY and squares < _LEAST_SQUARED_LENGTH:
+        for place in range(len(weights)):
+            weights[place] *= np.sqrt(_LEAST_SQUARED_LENGTH / squares)

@@ -12,7 +12,6 @@ LEAST_POSTS = 5
 _LEAST_LEAD_POSTS = 3
 _POORLY_EXPLAINED = 0.3  # Of a post's squared length.
 _LEAST_SUPPORT = 0.1  # A post's match with the rest of a group, not counting the best word that they share.
-_ROUNDS = 3
 _MOST_FAILURES = 3
 _LEADS = 128
 
@@ -55,15 +54,16 @@ def find_seeds(
 ) -> int:
     """Count the update's words and return the number of seeds. One that is not news needs `least_familiar` posts.
 
-    `room` has two rows with a place for each post.
+    `room` has three rows with a place for each post.
     """
-    poor, is_member, poor_count, touched = room[0], room[1], 0, 0
+    poor, is_member, sketches, poor_count, touched = room[0], room[1], room[2], 0, 0
     everything = uses[_ALL_POSTS]
     _bring_forward(everything, update)
     everything.now = len(posts.starts) - 1
     for post in range(len(posts.starts) - 1):
-        squares = 0.0
+        squares, sketches[post] = 0.0, 0
         for position in range(posts.starts[post], posts.starts[post + 1]):
+            sketches[post] |= _bit(posts.terms[position])
             squares += posts.weights[position] * posts.weights[position]
         is_poor = explained[post] < _POORLY_EXPLAINED * squares
         poor[poor_count] = post
@@ -88,10 +88,12 @@ def find_seeds(
     for lead in range(leads):
         if found == len(seeds.facts) or failures >= _MOST_FAILURES + 2 * found:
             break
-        is_news = seeds.promise[lead] >= _SURGE_FIRST
-        if uses[seeds.leads[lead]].poor < (_LEAST_LEAD_POSTS if is_news else least_familiar / 2):
+        term, is_news = seeds.leads[lead], seeds.promise[lead] >= _SURGE_FIRST
+        if uses[term].poor < (_LEAST_LEAD_POSTS if is_news else least_familiar / 2):
             continue
-        members, touched = _grow(posts, poor[:poor_count], is_member, seeds.leads[lead], work)
+        for place in range(poor_count):
+            is_member[place] = sketches[poor[place]] & _bit(term) and _holds(posts, poor[place], term)
+        members, touched = _grow(posts, poor[:poor_count], is_member, 1 + is_news, work)
         take_strongest(work, touched, seeds.themes.terms[found], seeds.themes.weights[found])
         if members < (LEAST_POSTS if is_news else least_familiar):
             failures += 1
@@ -102,8 +104,9 @@ def find_seeds(
         for place in range(poor_count):
             post = poor[left] = poor[place]
             left += 1 - is_member[place]
-            for position in range(posts.starts[post], posts.starts[post + 1]):
-                uses[posts.terms[position]].poor -= is_member[place]
+            if is_member[place]:
+                for position in range(posts.starts[post], posts.starts[post + 1]):
+                    uses[posts.terms[position]].poor -= 1
         poor_count = left
     return found
 
@@ -135,28 +138,42 @@ def _standing(use: Row, everything: Row) -> float:
 
 
 @step
-def _grow(posts: Matrix, poor: Ints, is_member: Ints, lead: int, work: Work) -> tuple[int, int]:
-    """Gather the posts that belong with those holding the lead word. Return their number, and their terms'."""
-    for place in range(len(poor)):
-        holds_lead = False
-        for position in range(posts.starts[poor[place]], posts.starts[poor[place] + 1]):
-            holds_lead |= posts.terms[position] == lead
-        is_member[place] = holds_lead
+def _bit(term: int) -> int:
+    """A post's sketch has this bit of each of its terms, so most posts are seen to lack a term at a glance."""
+    return 1 << (term % 63)
+
+
+@step
+def _holds(posts: Matrix, post: int, term: int) -> bool:
+    holds = False
+    for position in range(posts.starts[post], posts.starts[post + 1]):
+        holds |= posts.terms[position] == term
+    return holds
+
+
+@step
+def _grow(posts: Matrix, poor: Ints, is_member: Ints, widenings: int, work: Work) -> tuple[int, int]:
+    """Drop the members that do not belong together, then take in posts that do.
+
+    Leave the members' sum in `work`, and return their number and their terms'.
+    """
     members = touched = 0
-    for round_ in range(_ROUNDS):
+    for round_ in range(widenings + 2):
         members = touched = 0
         for place in range(len(poor)):
             if is_member[place]:
                 members += 1
                 for position in range(posts.starts[poor[place]], posts.starts[poor[place] + 1]):
                     touched = accumulate(work, touched, posts.terms[position], posts.weights[position])
-        if round_ == _ROUNDS - 1 or members < _LEAST_LEAD_POSTS:
+        if round_ > widenings or members < _LEAST_LEAD_POSTS:
             break
         squares = 0.0
         for position in range(touched):
             squares += work.sums[work.touched[position]] ** 2
         for place in range(len(poor)):
-            match = best = own = np.float32(0)
+            if round_ == 0 and not is_member[place]:
+                continue
+            match = best = np.float32(0)
             for position in range(posts.starts[poor[place]], posts.starts[poor[place] + 1]):
                 weight = posts.weights[position]
                 own = weight if is_member[place] else np.float32(0)
