@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 
 import numpy as np
@@ -80,9 +81,9 @@ def test_rates_are_the_lectures(streams):
 
 def test_an_evolving_theme_gains_and_loses_words(streams):
     posts = streams.posts([streams.usual] * 7)
-    posts[800:] = [replace(post, text=post.text.replace("yeast", "yeast baguette")) for post in posts[800:]]
+    posts[800:] = [replace(post, text=re.sub("yeast|oven|crust", r"\g<0> baguette", post.text)) for post in posts[800:]]
     updates = updates_of(streams.config, posts)
-    before, after = (next(t for t in updates[at] if "yeast" in dict(t.words)) for at in (3, 4))
+    before, after = (next(t for t in updates[at] if streams.subject(t.words[3:4]) == "baking") for at in (3, 4))
     assert (after.id, after.state) == (before.id, "evolving") and after.drift > before.drift
     assert "baguette" in after.gained and len(after.lost) == len(after.gained)
 
@@ -97,6 +98,15 @@ def test_posts_and_topics_have_mixtures(streams):
     assert sum(share for _, share in update.mixture(-1)) == pytest.approx(1)
     assert update.themes[-1] == update.mixture(-1)[0][0]
     assert engine.inspect(int(update.topics[-2])).themes[0][0] == update.themes[-2]
+
+
+def test_themes_are_made_of_telling_words(streams):
+    text = "@RobYorke https://example.org/a people {} 2026 🙂 #Sicily Sicily {} good"
+    posts = [replace(p, text=text.format(p.text, p.text)) for p in streams.posts([streams.usual] * 2)]
+    engine, words = Engine(streams.config), set()
+    engine.on_theme_sample = lambda _, rows: words.update(map(engine.themes.word, rows.terms[: rows.starts[-1]]))
+    engine.feed(posts)
+    assert {word.lstrip("#") for word in words if not streams.subject([word])} == {"Sicily"} and len(words) == 49
 
 
 def test_a_deleted_post_is_no_longer_typical(streams):

@@ -11,7 +11,8 @@ from tdt_tui.engine.themes.factorisation import Matrix, Themes, Work, accumulate
 LEAST_POSTS = 5
 _LEAST_LEAD_POSTS = 3
 _POORLY_EXPLAINED = 0.3  # Of a post's squared length.
-_LEAST_SUPPORT = 0.1  # A post's match with the rest of a group, not counting the best word that they share.
+_LEAST_SUPPORT = 0.07  # A post's match with the rest of a group, not counting the best word that they share.
+_LEAST_NEWS_SUPPORT = 0.045  # A surge is evidence in itself.
 _MOST_FAILURES = 3
 _LEADS = 128
 
@@ -93,7 +94,7 @@ def find_seeds(
             continue
         for place in range(poor_count):
             is_member[place] = sketches[poor[place]] & _bit(term) and _holds(posts, poor[place], term)
-        members, touched = _grow(posts, poor[:poor_count], is_member, 1 + is_news, work)
+        members, touched = _grow(posts, poor[:poor_count], is_member, is_news, work)
         take_strongest(work, touched, seeds.themes.terms[found], seeds.themes.weights[found])
         if members < (LEAST_POSTS if is_news else least_familiar):
             failures += 1
@@ -152,11 +153,12 @@ def _holds(posts: Matrix, post: int, term: int) -> bool:
 
 
 @step
-def _grow(posts: Matrix, poor: Ints, is_member: Ints, widenings: int, work: Work) -> tuple[int, int]:
+def _grow(posts: Matrix, poor: Ints, is_member: Ints, is_news: bool, work: Work) -> tuple[int, int]:
     """Drop the members that do not belong together, then take in posts that do.
 
     Leave the members' sum in `work`, and return their number and their terms'.
     """
+    widenings, least_support = (2, _LEAST_NEWS_SUPPORT) if is_news else (1, _LEAST_SUPPORT)
     members = touched = 0
     for round_ in range(widenings + 2):
         members = touched = 0
@@ -179,7 +181,7 @@ def _grow(posts: Matrix, poor: Ints, is_member: Ints, widenings: int, work: Work
                 own = weight if is_member[place] else np.float32(0)
                 part = weight * (work.sums[posts.terms[position]] - own)
                 match, best = match + part, max(best, part)
-            is_member[place] = match - best > _LEAST_SUPPORT * np.sqrt(squares)
+            is_member[place] = match - best > least_support * np.sqrt(squares)
         for position in range(touched):
             work.sums[work.touched[position]] = 0
     return members, touched

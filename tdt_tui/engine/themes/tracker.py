@@ -17,6 +17,7 @@ from tdt_tui.engine.themes.ledger import Ledger, new_ledger, tally
 from tdt_tui.engine.themes.mixtures import Coded, Mixture, mixture_of
 from tdt_tui.engine.themes.model import CoherentNMF, ModelState
 from tdt_tui.engine.themes.pool import SAMPLE, Pool, add_posts, drain, new_pool, new_sample
+from tdt_tui.engine.themes.words import telling_terms
 
 TOP_WORDS = 10
 TYPICAL_POSTS = 3
@@ -58,7 +59,8 @@ class ThemeTracker:
 
     def add(self, first_serial: int, posts: Table, words: Table, vectors: Matrix, strongest: Ints) -> Coded:
         """Pool the next posts, and write each one's strongest theme (0 for none) to `strongest`."""
-        add_posts(self.state.pool, first_serial, posts, words, vectors)
+        vectors = telling_terms(posts, words, vectors)
+        add_posts(self.state.pool, first_serial, posts, vectors)
         codes, ids = self.model.encode(vectors), self.model.state.ids.copy()
         np.multiply(ids[codes.strongest], codes.strongest != NO_THEME, out=strongest)
         return Coded(ids, codes.weights)
