@@ -1,11 +1,11 @@
-"""An engine as a zip file of plain arrays and one JSON record."""
+"""An engine as a zip file of plain arrays and one JSON record, each compressed with Zstandard."""
 
+import sys
 import zipfile
-import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, TypeAlias
 
 import msgspec
 import numpy as np
@@ -16,7 +16,15 @@ from tdt_tui.engine.compiled import Table, version_of
 from tdt_tui.errors import InputError, OutputError
 from tdt_tui.posts import Post
 
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+Target: TypeAlias = Path | str | IO[bytes]
+
 _RECORD = "engine.json"
+_LEVEL = -3  # The stream waits while a checkpoint is taken, so speed counts for more than size.
 
 
 class Record(msgspec.Struct):
@@ -37,38 +45,52 @@ def named_arrays(group: Any, name: str) -> Iterator[tuple[str, Table]]:
             yield from named_arrays(member, f"{name}.{field}")
 
 
-def write(path: Path, record: Record, arrays: Mapping[str, Table]) -> None:
-    """An earlier checkpoint at `path` stays whole until the new one is."""
-    partial = path.with_name(f"{path.name}.partial")
+def write(target: Target, record: Record, arrays: Mapping[str, Table]) -> None:
+    """An earlier checkpoint at a path stays whole until the new one is."""
+    if not isinstance(target, str | Path):
+        _write(target, record, arrays)
+        return
+    partial = Path(f"{target}.partial")
     try:
-        with zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.comment = version_of("engine").encode()
-            archive.writestr(_RECORD, msgspec.json.encode(record))
-            for name, array in arrays.items():
-                archive.writestr(name, array.reshape(-1).view(np.uint8).data)
-        partial.replace(path)
+        _write(partial, record, arrays)
+        partial.replace(target)
     except OSError as error:
         partial.unlink(missing_ok=True)
-        raise OutputError(f"{path}: {error.strerror}") from None
+        raise OutputError(f"{target}: {error.strerror}") from None
 
 
-def read_record(path: Path) -> Record:
-    with _opened(path) as archive:
-        return msgspec.json.decode(archive.read(_RECORD), type=Record)
+def read_record(source: Target) -> Record:
+    with _opened(source) as archive:
+        return msgspec.json.decode(zstd.decompress(archive.read(_RECORD)), type=Record)
 
 
-def fill(path: Path, arrays: Mapping[str, Table]) -> None:
-    with _opened(path) as archive:
+def fill(source: Target, arrays: Mapping[str, Table]) -> None:
+    with _opened(source) as archive:
         for name, array in arrays.items():
-            array[...] = np.frombuffer(archive.read(name), array.dtype).reshape(array.shape)
+            with zstd.open(archive.open(name)) as member:
+                if member.readinto(_bytes_of(array)) != array.nbytes:
+                    raise EOFError(f"{name} is cut short")
+
+
+def _write(target: Target, record: Record, arrays: Mapping[str, Table]) -> None:
+    with zipfile.ZipFile(target, "w") as archive:
+        archive.comment = version_of("engine").encode()
+        archive.writestr(_RECORD, zstd.compress(msgspec.json.encode(record), _LEVEL))
+        for name, array in arrays.items():
+            archive.writestr(name, zstd.compress(_bytes_of(array), _LEVEL))
+
+
+def _bytes_of(array: Table) -> memoryview:
+    return memoryview(array.reshape(-1).view(np.uint8))
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
+def _opened(source: Target) -> Iterator[zipfile.ZipFile]:
+    name = source if isinstance(source, str | Path) else "checkpoint"
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(source) as archive:
             if archive.comment != version_of("engine").encode():
-                raise InputError(f"{path}: not a checkpoint of this version of tdt; feed the posts again instead")
+                raise InputError(f"{name}: not a checkpoint of this version of tdt; feed the posts again instead")
             yield archive
-    except (OSError, zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError) as error:
-        raise InputError(f"{path}: not a readable checkpoint: {error}") from None
+    except (OSError, zipfile.BadZipFile, zstd.ZstdError, KeyError, ValueError, EOFError) as error:
+        raise InputError(f"{name}: not a readable checkpoint: {error}") from None

@@ -1,0 +1,72 @@
+"""What the screen asks for, and what it gets: one frozen answer for each repaint."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from tdt_tui.engine.snapshot import Alert, Snapshot, Topic
+from tdt_tui.posts import Post
+from tdt_tui.store.marks import Mark
+
+if TYPE_CHECKING:
+    from tdt_tui.engine.queries.dossier import Dossier
+    from tdt_tui.engine.queries.search import Found
+
+
+@dataclass(frozen=True, slots=True)
+class Wish:
+    """Only what is on screen is worked out."""
+
+    rows: int = 0
+    with_largest: bool = False  # Add the largest topics to the hottest, for an order other than by heat.
+    filter: str = ""
+    topic: int = 0
+    depth: Literal["none", "brief", "full"] = "none"
+    search: str = ""
+    thread: str = ""
+    theme: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class TopicRow:
+    topic: Topic
+    name: str  # The operator's, or empty.
+    is_pinned: bool
+    is_muted: bool
+    largest_account: Post | None
+
+    @property
+    def title(self) -> str:
+        return self.name or ", ".join(self.topic.words)
+
+    @property
+    def state(self) -> str:
+        return "muted" if self.is_muted else self.topic.flood or self.topic.state
+
+
+@dataclass(frozen=True, slots=True)
+class AlertRow:
+    alert: Alert
+    name: str
+    is_acknowledged: bool
+    verdict: str
+
+    @property
+    def title(self) -> str:
+        return self.name or ", ".join(self.alert.words)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    wish: Wish
+    snapshot: Snapshot
+    rows: tuple[TopicRow, ...]  # Pinned ones, then by heat.
+    matching: int  # Live topics that pass the filter.
+    alerts: tuple[AlertRow, ...]  # Newest first.
+    marks: tuple[Mark, ...]
+    names: dict[int, str]
+    selected: int  # The topic wished for, or the one that it has merged into.
+    selected_row: TopicRow | None  # None if that has ended.
+    dossier: "Dossier | None"
+    found: "Found | None"
+    thread: tuple[tuple[int, Post], ...]
+    theme_topics: tuple[tuple[TopicRow, float], ...]

@@ -1,0 +1,115 @@
+"""Answer the screen's wish with a frame."""
+
+from collections.abc import Sequence
+from operator import attrgetter
+
+import numpy as np
+
+from tdt_tui.driver.frames import AlertRow, Frame, TopicRow, Wish
+from tdt_tui.driver.marking import Marking, alert_subject
+from tdt_tui.engine.compiled import Ints
+from tdt_tui.engine.engine import Engine
+from tdt_tui.engine.queries.archive import Archive
+from tdt_tui.engine.queries.dossier import compile_dossier
+from tdt_tui.engine.queries.query import Term, parse_query
+from tdt_tui.engine.queries.search import Search, thread
+from tdt_tui.engine.snapshot import Alert
+from tdt_tui.posts import Post
+
+_CACHED_ACCOUNTS = 2000
+_THEME_CANDIDATES = 100
+_THEME_TOPICS = 12
+_LEAST_THEME_SHARE = 0.2
+
+
+class Framer:
+    def __init__(self, engine: Engine, archive: Archive, marking: Marking) -> None:
+        self._engine, self._archive, self._marking = engine, archive, marking
+        self._lookup, self._search = engine.lookup, Search(archive)
+        self._largest: dict[tuple[int, int], Post | None] = {}
+        self._read_marks()
+
+    def frame(self, wish: Wish) -> Frame:
+        self._read_marks()
+        lookup, snapshot = self._lookup, self._engine.snapshot(0)
+        selected, terms = lookup.survivor(wish.topic), parse_query(wish.filter)
+        matching = self._passing(lookup.ranked(), terms)
+        listed = [*self._among(matching, list(self._pinned)), *matching[: wish.rows].tolist()]
+        if wish.with_largest:
+            listed += lookup.largest(matching, wish.rows).tolist()
+        if wish.rows:
+            listed += self._among(matching, [selected])
+        rows = {topic: self._row(topic) for topic in dict.fromkeys(listed)}
+        selected = selected or next(iter(rows), 0)
+        has_dossier = selected and wish.depth != "none"
+        return Frame(
+            wish=wish,
+            snapshot=snapshot,
+            rows=tuple(rows.values()),
+            matching=len(matching),
+            alerts=tuple(map(self._alert_row, reversed(self.alerts_passing(snapshot.alerts, wish.filter)))),
+            marks=tuple(self._marking.marks.values()),
+            names=self._names,
+            selected=selected,
+            selected_row=rows.get(selected) or (self._row(selected) if lookup.is_live(selected) else None),
+            dossier=compile_dossier(self._engine, self._archive, selected, wish.depth == "full") if has_dossier else None,
+            found=self._search.posts(parse_query(wish.search), self._in_state) if wish.search else None,
+            thread=thread(self._archive, wish.thread) if wish.thread else (),
+            theme_topics=self._theme_topics(wish.theme) if wish.theme else (),
+        )
+
+    def alerts_passing(self, alerts: Sequence[Alert], query: str) -> Sequence[Alert]:
+        if not (terms := parse_query(query)):
+            return alerts
+        topics = [self._lookup.survivor(alert.topic) for alert in alerts]
+        passing = set(self._passing(np.array(topics, np.int64), terms).tolist())
+        return [alert for alert, topic in zip(alerts, topics, strict=True) if topic in passing]
+
+    def _read_marks(self) -> None:
+        self._pinned = self._marking.by_topic("pin", self._engine)
+        self._muted = self._marking.by_topic("mute topic", self._engine)
+        self._names = {topic: mark.value for topic, mark in self._marking.by_topic("name", self._engine).items()}
+
+    def _passing(self, topics: Ints, terms: Sequence[Term]) -> Ints:
+        for term in terms:
+            holding = self._in_state(term.text) if term.field == "state" else self._search.topics(term)
+            named = [topic for topic, name in self._names.items() if term.field == "word" and term.text in name.casefold()]
+            topics = topics[np.isin(topics, [*holding.tolist(), *named]) == term.is_wanted]
+        return topics
+
+    def _in_state(self, start: str) -> Ints:
+        marked = [marks for state, marks in (("pinned", self._pinned), ("muted", self._muted)) if state.startswith(start)]
+        topics = self._lookup.in_state(self._lookup.ranked(), start)
+        return np.append(topics, np.array([topic for marks in marked for topic in marks], np.int64))
+
+    @staticmethod
+    def _among(topics: Ints, wanted: list[int]) -> list[int]:
+        return list(topics[np.isin(topics, wanted)].tolist())
+
+    def _row(self, topic_id: int) -> TopicRow:
+        topic = self._lookup.topic(topic_id)
+        if (key := (topic_id, topic.signals.size)) not in self._largest:
+            if len(self._largest) > _CACHED_ACCOUNTS:
+                self._largest.clear()
+            posts = map(self._archive.posts.__getitem__, self._archive.places(topic_id))
+            self._largest[key] = max(posts, key=attrgetter("followers"), default=None)
+        largest = self._largest[key]
+        return TopicRow(
+            topic,
+            self._names.get(topic_id, ""),
+            topic_id in self._pinned,
+            topic_id in self._muted,
+            largest if largest and largest.followers and self._archive.is_shown(largest) else None,
+        )
+
+    def _alert_row(self, alert: Alert) -> AlertRow:
+        subject = alert_subject(alert)
+        verdict = self._marking.get("verdict", subject)
+        is_acknowledged = bool(verdict or self._marking.get("acknowledged", subject))
+        return AlertRow(alert, self._names.get(alert.topic, ""), is_acknowledged, verdict.value if verdict else "")
+
+    def _theme_topics(self, theme: int) -> tuple[tuple[TopicRow, float], ...]:
+        topics = self._lookup.ranked()[:_THEME_CANDIDATES].tolist()
+        shares = [(topic, self._lookup.themes(topic).get(theme, 0.0)) for topic in topics]
+        chosen = [(topic, share) for topic, share in shares if share >= _LEAST_THEME_SHARE][:_THEME_TOPICS]
+        return tuple((self._row(topic), share) for topic, share in chosen)

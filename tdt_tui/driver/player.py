@@ -1,0 +1,204 @@
+"""Play a recording to the dashboard: pace it, pause it, and move about in it."""
+
+import time as wall
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
+from itertools import takewhile
+from math import inf, isfinite
+from typing import TYPE_CHECKING, NamedTuple
+
+from tdt_tui.config import Config
+from tdt_tui.driver.feed import Phase
+from tdt_tui.driver.tape import Cursor, Page, Tape
+from tdt_tui.driver.worker import IDLE, Worker
+from tdt_tui.posts import Batch, Post
+from tdt_tui.store.marks import Marks
+
+if TYPE_CHECKING:
+    from tdt_tui.driver.workspace import Workspace
+
+SPEEDS = (1, 2, 5, 10, 30, 60, 150, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400, inf)
+_SECONDS_PER_WINDOW = 2  # At the automatic speed.
+_LONGEST_SILENCE = 2.0  # Seconds of waiting from which a gap is skipped.
+_OPENING_POSTS = 300
+_CHUNK_POSTS = 2048
+_TICK = 0.1
+
+
+class Goal(NamedTuple):
+    """Where a seek, which runs at full speed, is to end."""
+
+    time: float = inf
+    query: str | None = None  # Stop sooner, at an alert that passes this filter.
+    is_rewind: bool = False
+
+
+class Player(Worker):
+    """A `Feed` and its `Transport`. With no `speed`, it opens on a full screen and follows the stream's pace."""
+
+    def __init__(
+        self,
+        source: str,
+        batches: Iterable[Batch],
+        config: Config,
+        marks: Marks,
+        speed: float | None = None,
+        notices: Callable[[], Sequence[str]] = tuple,
+        opening_posts: int = _OPENING_POSTS,
+    ) -> None:
+        super().__init__(source)
+        self.transport = self
+        self._batches, self._config, self._marks, self._notices = batches, config, marks, notices
+        self._speed = speed
+        self._opening_posts = 0 if speed else opening_posts
+        self._skips_gaps = True
+        self._is_paused = False
+        self._goal: Goal | None = None
+        self._cursor, self._posts = Cursor(), 0
+        self._start = self._playhead = -inf
+        self._ticked = wall.monotonic()
+
+    def toggle_pause(self) -> None:
+        self.later(self._toggle_pause)
+
+    def toggle_gaps(self) -> None:
+        self.later(lambda: setattr(self, "_skips_gaps", not self._skips_gaps))
+
+    def change_speed(self, steps: int) -> None:
+        self.later(lambda: self._change_speed(steps))
+
+    def step(self, windows: int) -> None:
+        self.later(lambda: self._step(windows))
+
+    def shift(self, seconds: float) -> None:
+        self.later(lambda: self._seek(Goal(self._heading() + seconds)))
+
+    def go_to(self, time: datetime) -> None:
+        self.later(lambda: self._seek(Goal(time.timestamp())))
+
+    def run_to_alert(self, query: str) -> None:
+        self.later(lambda: self._seek(Goal(query=query)))
+
+    def open(self) -> "Workspace":
+        self._tape = Tape(self._batches, self.wake)
+
+        from tdt_tui.driver.history import History
+        from tdt_tui.driver.workspace import Workspace
+        from tdt_tui.engine.engine import Engine
+
+        workspace = Workspace(Engine(self._config), self._marks)
+        workspace.feed([])  # Loads or compiles the kernels.
+        self._history = History(self._tape, workspace)
+        return workspace
+
+    def advance(self) -> float:
+        now = wall.monotonic()
+        elapsed, self._ticked = now - self._ticked, now
+        page = self._tape.page(self._cursor.page)
+        if page is None:
+            if self._tape.is_whole:
+                self._goal = None
+            self._tell("ended" if self._tape.is_whole else "paused" if self._is_paused else "waiting")
+            self._ticked = inf
+            return IDLE
+        if self._is_paused and not self._goal:
+            self._tell("paused")
+            self._history.keep_if_due(self._cursor, self._posts, True, page.progress is None)
+            self._ticked = inf
+            return IDLE
+        ahead = page.posts[self._cursor.post : self._cursor.post + _CHUNK_POSTS]
+        due = self._due(page, ahead, max(elapsed, 0))
+        is_waiting = len(due) < len(ahead)
+        self._play(page, due)
+        if is_waiting and self._goal and self._goal.query is None:
+            self._playhead, self._goal = self._goal.time, None
+        if self._goal:
+            self._tell("rewinding" if self._goal.is_rewind else "seeking")
+        else:
+            self._tell("paused" if self._is_paused else "playing")
+        self._history.keep_if_due(self._cursor, self._posts, False, page.progress is None)
+        return _TICK if is_waiting and not self._is_paused else 0
+
+    def _due(self, page: Page, ahead: list[Post], elapsed: float) -> list[Post]:
+        if not ahead:
+            return ahead
+        next_time, speed = ahead[0].created_at.timestamp(), self._current_speed()
+        if not self._posts:
+            self._start = self._playhead = next_time
+        if self._goal:
+            until = max(self._goal.time, self._start)
+        elif self._posts < self._opening_posts:
+            is_short = page.progress == (0, 1)
+            self._opening_posts = min(self._opening_posts, len(page.posts) // 5 + 1 if is_short else self._opening_posts)
+            return ahead[: self._opening_posts - self._posts]
+        elif speed == inf:
+            return ahead
+        else:
+            # It never runs ahead of posts that are still to be fed, or to arrive.
+            self._playhead = min(self._playhead, max(next_time, self.workspace.engine.lookup.now)) + elapsed * speed
+            if self._skips_gaps and next_time - self._playhead > _LONGEST_SILENCE * speed:
+                self._playhead = next_time
+            until = self._playhead
+        return ahead if until == inf else list(takewhile(lambda post: post.created_at.timestamp() <= until, ahead))
+
+    def _play(self, page: Page, posts: list[Post]) -> None:
+        workspace, cursor, goal = self.workspace, self._cursor, self._goal
+        fed = 0
+        if posts:
+            update = workspace.feed(posts, until_alert=bool(goal and goal.query is not None))
+            fed = len(update.topics)
+            if goal and goal.query is not None and workspace.framer.alerts_passing(update.alerts, goal.query):
+                self._goal = None
+            self._playhead = max(self._playhead, workspace.engine.lookup.now)
+        self._posts += fed
+        is_done = cursor.post + fed == len(page.posts)
+        now = workspace.engine.lookup.now
+        notices = list(takewhile(lambda due: is_done or due.time.timestamp() <= now, page.deletions[cursor.deletion :]))
+        workspace.delete(notice.post_id for notice in notices)
+        moved = Cursor(cursor.page, cursor.post + fed, cursor.deletion + len(notices))
+        self._cursor = Cursor(cursor.page + 1) if is_done else moved
+        if page.progress:
+            start, end = page.progress
+            self.report(progress=start + (end - start) * (moved.post / len(page.posts) if page.posts else 1))
+        if fed or notices:
+            self.report(revision=self.status.revision + 1)
+
+    def _tell(self, phase: Phase) -> None:
+        self.report(
+            phase=phase,
+            time=datetime.fromtimestamp(self._playhead, UTC) if self._posts else None,
+            speed=self._current_speed(),
+            skips_gaps=self._skips_gaps,
+            notices=tuple(self._notices()),
+        )
+
+    def _current_speed(self) -> float:
+        return self._speed or max(self.workspace.engine.lookup.window / _SECONDS_PER_WINDOW, 1)
+
+    def _toggle_pause(self) -> None:
+        if not (self._goal and self._goal.is_rewind):
+            self._is_paused, self._goal = bool(self._goal) or not self._is_paused, None
+
+    def _change_speed(self, steps: int) -> None:
+        speed = self._current_speed()
+        beyond = [other for other in SPEEDS[:: 1 if steps > 0 else -1] if other != speed and (other > speed) == (steps > 0)]
+        self._speed = beyond[: abs(steps)][-1] if beyond else speed
+
+    def _heading(self) -> float:
+        """The time that a further move counts from."""
+        return self._goal.time if self._goal and isfinite(self._goal.time) else self._playhead
+
+    def _step(self, windows: int) -> None:
+        self._seek(Goal(self._heading() + windows * self.workspace.engine.lookup.window))
+
+    def _seek(self, goal: Goal) -> None:
+        """Every move ends paused."""
+        if goal.time == -inf:
+            return
+        self._is_paused, self._opening_posts = True, 0
+        self._goal = goal._replace(time=max(goal.time, self._start))
+        if self._goal.time < self.workspace.engine.lookup.now and self._posts:
+            self._goal = self._goal._replace(is_rewind=True)
+            self.report(phase="rewinding", revision=self.status.revision + 1)
+            self._cursor, self._posts, self._playhead, _ = self._history.rewind(self._goal.time)
+            self._goal = self._goal._replace(time=max(self._goal.time, self._playhead))

@@ -1,0 +1,1 @@
+"""Questions that people ask of a stream. None of this runs unless someone is looking."""

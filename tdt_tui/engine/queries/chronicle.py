@@ -1,0 +1,78 @@
+"""A whole run in bounded memory, for the report: when posts came, to which topics, and what was alerted."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from tdt_tui.engine.compiled import Floats, Ints
+from tdt_tui.engine.engine import Engine, Update
+from tdt_tui.engine.queries.archive import TopicColumn
+from tdt_tui.engine.snapshot import Alert
+from tdt_tui.posts import Post
+
+_MOST_POSTS = 1 << 20
+_MOST_PARTS = 1 << 14
+_MOST_ALERTS = 5000
+
+
+class Chronicle:
+    """Past a million posts it holds an even sample, of which each stands for `stride`."""
+
+    def __init__(self) -> None:
+        self.stride = 1
+        self.headlines: dict[int, Post] = {}  # By the number of the alert.
+        self._posts = 0
+        self._times: list[Floats] = [np.zeros(0)]
+        self._topics, self._alerted = TopicColumn(), TopicColumn()
+        self._alerts: dict[int, Alert] = {}
+
+    def add(self, engine: Engine, posts: Sequence[Post], update: Update) -> None:
+        sample = slice(-self._posts % self.stride, None, self.stride)
+        self._posts += len(posts)
+        times = np.array([post.created_at.timestamp() for post in posts[sample]])
+        self._times.append(np.minimum(times, engine.lookup.now))
+        self._topics.add(update.topics[sample], update.merges)
+        self._alerted.add(np.array([alert.topic for alert in update.alerts], np.int64), update.merges)
+        for alert in update.alerts:
+            self._alerts[alert.number] = alert
+            if alert.kind == "major" and (headline := engine.lookup.headline(engine.lookup.survivor(alert.topic))):
+                self.headlines[alert.number] = headline
+        if len(self._times) > _MOST_PARTS:
+            self.times()
+        if self._posts > _MOST_POSTS * self.stride:
+            self.stride *= 2
+            self._times, self._topics = [self.times()[::2]], self._topics.cut(slice(None, None, 2))
+        if len(self._alerts) > 2 * _MOST_ALERTS:
+            self._alerts = dict(list(self._alerts.items())[-_MOST_ALERTS:])
+            self._alerted = self._alerted.cut(slice(-_MOST_ALERTS, None))
+            self.headlines = {number: post for number, post in self.headlines.items() if number in self._alerts}
+
+    def revise(self, alerts: Iterable[Alert]) -> None:
+        """Take later versions of alerts, which know how they turned out."""
+        self._alerts.update((alert.number, alert) for alert in alerts if alert.number in self._alerts)
+
+    def delete(self, post_ids: Iterable[str]) -> None:
+        if deleted := set(post_ids):
+            self.headlines = {number: post for number, post in self.headlines.items() if post.id not in deleted}
+
+    def times(self) -> Floats:
+        """As the clock saw them: a late post counts when it arrived."""
+        self._times = [np.maximum.accumulate(np.concatenate(self._times))]
+        return self._times[0]
+
+    def topics(self) -> Ints:
+        return self._topics.values()
+
+    def alerts(self) -> list[Alert]:
+        """Oldest first, with `topic` following later merges."""
+        topics = self._alerted.values().tolist()
+        return [replace(alert, topic=topic) for alert, topic in zip(self._alerts.values(), topics, strict=True)]
+
+    def copy(self) -> Self:
+        other = copy(self)
+        other.headlines, other._alerts, other._times = dict(self.headlines), dict(self._alerts), list(self._times)
+        other._topics, other._alerted = self._topics.cut(slice(None)), self._alerted.cut(slice(None))
+        return other
