@@ -92,6 +92,14 @@ class ThemeSettings(Section, frozen=True):
     sparsity: Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1")] = 0.12
 
 
+class DashboardSettings(Section, frozen=True):
+    theme: Annotated[Literal["dark", "light", "terminal"], Meta(description='"dark", "light" or "terminal"')] = "dark"
+    bell: Switch = False
+    kept_posts: Annotated[int, Meta(ge=1000, le=10_000_000, description="a whole number from 1000 to 10000000")] = (
+        250_000
+    )
+
+
 class LiveSettings(Section, frozen=True):
     keep: Duration = "auto"
     most_megabytes: Annotated[int, Meta(ge=1, le=10_000_000, description="a whole number from 1 to 10000000")] = 1000
@@ -129,6 +137,7 @@ class Config(Section, frozen=True):
     alerts: AlertSettings = field(default_factory=AlertSettings)
     profile: ProfileSettings = field(default_factory=ProfileSettings)
     themes: ThemeSettings = field(default_factory=ThemeSettings)
+    dashboard: DashboardSettings = field(default_factory=DashboardSettings)
     live: LiveSettings = field(default_factory=LiveSettings)
     bluesky: BlueskySettings = field(default_factory=BlueskySettings)
     x: XSettings = field(default_factory=XSettings)

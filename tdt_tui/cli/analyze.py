@@ -12,21 +12,26 @@ from tdt_tui.outputs.files import OutputFile, refuse_overwriting
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_input_arguments(parser)
-    group = parser.add_argument_group("output (JSON lines; - for standard output)")
-    group.add_argument("--assignments", metavar="FILE", help="each post's topic and theme, written at the end")
-    group.add_argument("--alerts", metavar="FILE", help="alerts, written as they are raised")
+    group = parser.add_argument_group("output (- for standard output)")
+    group.add_argument(
+        "--assignments", metavar="FILE", help="each post's topic and theme as JSON lines, written at the end"
+    )
+    group.add_argument("--alerts", metavar="FILE", help="alerts as JSON lines, written as they are raised")
+    group.add_argument("--report", metavar="FILE.html", help="one self-contained web page, with charts")
     add_engine_options(parser)
 
 
 def run(args: Namespace) -> int:
     config = read_config(args)
     recording = open_recording(args, config)
-    outputs = [path for path in (args.assignments, args.alerts) if path]
+    outputs = [path for path in (args.assignments, args.alerts, args.report) if path]
     refuse_overwriting(outputs, args.paths)
 
     from tdt_tui.engine.engine import Engine
     from tdt_tui.engine.merges import Merges
+    from tdt_tui.engine.queries.chronicle import Chronicle
     from tdt_tui.outputs.records import Assignments, alert_lines
+    from tdt_tui.outputs.report import report_html
     from tdt_tui.outputs.summary import TOPICS_SHOWN, Summary
 
     engine, merges, summary = Engine(config), Merges(), Summary()
@@ -34,6 +39,8 @@ def run(args: Namespace) -> int:
         alerts_file = args.alerts and stack.enter_context(closing(OutputFile(args.alerts)))
         assignments_file = args.assignments and stack.enter_context(closing(OutputFile(args.assignments)))
         assignments = assignments_file and Assignments()
+        report_file = args.report and stack.enter_context(closing(OutputFile(args.report)))
+        chronicle = report_file and Chronicle()
         try:
             for batch in watched(recording):
                 update = engine.feed(batch.posts)
@@ -42,6 +49,9 @@ def run(args: Namespace) -> int:
                 summary.add(batch.posts, update)
                 if assignments:
                     assignments.add(batch.posts, update)
+                if chronicle:
+                    chronicle.add(engine, batch.posts, update)
+                    chronicle.delete(deletion.post_id for deletion in batch.deletions)
                 if alerts_file:
                     alerts_file.write(alert_lines(update.alerts))
         except KeyboardInterrupt:
@@ -49,6 +59,8 @@ def run(args: Namespace) -> int:
                 raise
         for lines in assignments.lines(merges) if assignments else ():
             assignments_file.write(lines)
+        if chronicle:
+            report_file.write(report_html(recording.name, engine, chronicle, {}).encode())
     report = summary.lines(recording.name, engine.snapshot(TOPICS_SHOWN), merges)
     print(*report, sep="\n", file=sys.stderr if "-" in outputs else sys.stdout)
     return 0

@@ -31,7 +31,6 @@ class TopicRow:
     topic: Topic
     name: str  # The operator's, or empty.
     is_pinned: bool
-    is_muted: bool
     largest_account: Post | None
 
     @property
@@ -40,7 +39,7 @@ class TopicRow:
 
     @property
     def state(self) -> str:
-        return "muted" if self.is_muted else self.topic.flood or self.topic.state
+        return "muted" if self.topic.muted else self.topic.flood or self.topic.state
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +62,9 @@ class Frame:
     matching: int  # Live topics that pass the filter.
     alerts: tuple[AlertRow, ...]  # Newest first.
     marks: tuple[Mark, ...]
+    marked_topics: dict[str, int]  # By the subject of a mark.
     names: dict[int, str]
+    unacknowledged: int
     selected: int  # The topic wished for, or the one that it has merged into.
     selected_row: TopicRow | None  # None if that has ended.
     dossier: "Dossier | None"

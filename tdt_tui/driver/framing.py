@@ -41,22 +41,30 @@ class Framer:
             listed += self._among(matching, [selected])
         rows = {topic: self._row(topic) for topic in dict.fromkeys(listed)}
         selected = selected or next(iter(rows), 0)
+        alerts = {alert.number: self._alert_row(alert) for alert in snapshot.alerts}
         has_dossier = selected and wish.depth != "none"
         return Frame(
             wish=wish,
             snapshot=snapshot,
             rows=tuple(rows.values()),
             matching=len(matching),
-            alerts=tuple(map(self._alert_row, reversed(self.alerts_passing(snapshot.alerts, wish.filter)))),
+            alerts=tuple(alerts[alert.number] for alert in reversed(self.alerts_passing(snapshot.alerts, wish.filter))),
             marks=tuple(self._marking.marks.values()),
+            marked_topics=self._marking.topics(),
             names=self._names,
+            unacknowledged=sum(not row.is_acknowledged for row in alerts.values()),
             selected=selected,
             selected_row=rows.get(selected) or (self._row(selected) if lookup.is_live(selected) else None),
-            dossier=compile_dossier(self._engine, self._archive, selected, wish.depth == "full") if has_dossier else None,
-            found=self._search.posts(parse_query(wish.search), self._in_state) if wish.search else None,
+            dossier=compile_dossier(self._engine, self._archive, selected, wish.depth == "full")
+            if has_dossier
+            else None,
+            found=self._search.digest(self.places_matching(parse_query(wish.search))) if wish.search else None,
             thread=thread(self._archive, wish.thread) if wish.thread else (),
             theme_topics=self._theme_topics(wish.theme) if wish.theme else (),
         )
+
+    def places_matching(self, terms: Sequence[Term]) -> list[int]:
+        return self._search.places(terms, self._in_state)
 
     def alerts_passing(self, alerts: Sequence[Alert], query: str) -> Sequence[Alert]:
         if not (terms := parse_query(query)):
@@ -73,12 +81,16 @@ class Framer:
     def _passing(self, topics: Ints, terms: Sequence[Term]) -> Ints:
         for term in terms:
             holding = self._in_state(term.text) if term.field == "state" else self._search.topics(term)
-            named = [topic for topic, name in self._names.items() if term.field == "word" and term.text in name.casefold()]
+            named = [
+                topic for topic, name in self._names.items() if term.field == "word" and term.text in name.casefold()
+            ]
             topics = topics[np.isin(topics, [*holding.tolist(), *named]) == term.is_wanted]
         return topics
 
     def _in_state(self, start: str) -> Ints:
-        marked = [marks for state, marks in (("pinned", self._pinned), ("muted", self._muted)) if state.startswith(start)]
+        marked = [
+            marks for state, marks in (("pinned", self._pinned), ("muted", self._muted)) if state.startswith(start)
+        ]
         topics = self._lookup.in_state(self._lookup.ranked(), start)
         return np.append(topics, np.array([topic for marks in marked for topic in marks], np.int64))
 
@@ -98,7 +110,6 @@ class Framer:
             topic,
             self._names.get(topic_id, ""),
             topic_id in self._pinned,
-            topic_id in self._muted,
             largest if largest and largest.followers and self._archive.is_shown(largest) else None,
         )
 

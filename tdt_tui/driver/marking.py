@@ -1,7 +1,9 @@
 """An operator's marks, tied to this run's topics."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 
+from tdt_tui.engine.commands import Command, Mute, SetSensitivity, Watch
 from tdt_tui.engine.compiled import Ints
 from tdt_tui.engine.engine import Engine
 from tdt_tui.engine.snapshot import Alert
@@ -39,10 +41,30 @@ class Marking:
         self._follow_merges(engine)
         return {self._topics[mark.subject]: mark for mark in self.of_kind(kind) if mark.subject in self._topics}
 
+    def topics(self) -> dict[str, int]:
+        return dict(self._topics)
+
     def of_topic(self, kind: MarkKind, topic: int, engine: Engine) -> list[Mark]:
         """After a merge there may be several."""
         self._follow_merges(engine)
         return [mark for mark in self.of_kind(kind) if self._topics.get(mark.subject) == engine.lookup.survivor(topic)]
+
+    def commands(self, engine: Engine) -> list[Command]:
+        """What the engine must be told for its controls to agree with the marks."""
+        controls = engine.lookup.controls()
+        lists: list[tuple[Callable[..., Command], Iterable[int | str], Iterable[int | str]]] = [
+            (partial(Mute, "topic"), controls.muted_topics, self.by_topic("mute topic", engine)),
+            (partial(Mute, "word"), controls.muted_words, self._subjects("mute word")),
+            (partial(Mute, "author"), controls.muted_authors, self._subjects("mute author")),
+            (Watch, controls.watched_words, self._subjects("watch")),
+        ]
+        commands: list[Command] = []
+        for command, present, wanted in lists:
+            commands += [command(target, undo=True) for target in present if target not in wanted]
+            commands += [command(target) for target in wanted if target not in present]
+        sensitivity = self.get("sensitivity", "")
+        probability = float(sensitivity.value) if sensitivity else engine.config.alerts.probability
+        return commands + ([SetSensitivity(probability)] if probability != controls.probability else [])
 
     def for_topic(self, kind: MarkKind, topic: int, posts: Sequence[Post], value: str = "") -> Mark:
         """A new mark, given the topic's posts, oldest first."""
@@ -77,6 +99,9 @@ class Marking:
             if topics[place]:
                 self._topics.update(dict.fromkeys(self._anchors[posts[place].id], int(topics[place])))
         return bool(places)
+
+    def _subjects(self, kind: MarkKind) -> list[str]:
+        return [mark.subject for mark in self.of_kind(kind)]
 
     def _follow_merges(self, engine: Engine) -> None:
         self._topics = {subject: engine.lookup.survivor(topic) for subject, topic in self._topics.items()}

@@ -54,7 +54,7 @@ class Player(Worker):
         self._skips_gaps = True
         self._is_paused = False
         self._goal: Goal | None = None
-        self._cursor, self._posts = Cursor(), 0
+        self._cursor = Cursor()
         self._start = self._playhead = -inf
         self._ticked = wall.monotonic()
 
@@ -83,13 +83,11 @@ class Player(Worker):
         self._tape = Tape(self._batches, self.wake)
 
         from tdt_tui.driver.history import History
-        from tdt_tui.driver.workspace import Workspace
         from tdt_tui.engine.engine import Engine
 
-        workspace = Workspace(Engine(self._config), self._marks)
-        workspace.feed([])  # Loads or compiles the kernels.
-        self._history = History(self._tape, workspace)
-        return workspace
+        self._is_compiling = self.status.phase == "compiling"
+        self._history = History(self._tape, Engine(self._config), self._marks)
+        return self._history.workspace
 
     def advance(self) -> float:
         now = wall.monotonic()
@@ -103,34 +101,37 @@ class Player(Worker):
             return IDLE
         if self._is_paused and not self._goal:
             self._tell("paused")
-            self._history.keep_if_due(self._cursor, self._posts, True, page.progress is None)
+            self._history.keep_if_due(self._cursor, True, page.progress is None)
             self._ticked = inf
             return IDLE
+        if self._is_compiling and not self._history.posts:
+            self.report(phase="compiling")
         ahead = page.posts[self._cursor.post : self._cursor.post + _CHUNK_POSTS]
         due = self._due(page, ahead, max(elapsed, 0))
-        is_waiting = len(due) < len(ahead)
-        self._play(page, due)
+        is_waiting = self._play(page, due) == len(due) < len(ahead)
         if is_waiting and self._goal and self._goal.query is None:
             self._playhead, self._goal = self._goal.time, None
         if self._goal:
             self._tell("rewinding" if self._goal.is_rewind else "seeking")
         else:
             self._tell("paused" if self._is_paused else "playing")
-        self._history.keep_if_due(self._cursor, self._posts, False, page.progress is None)
+        self._history.keep_if_due(self._cursor, False, page.progress is None)
         return _TICK if is_waiting and not self._is_paused else 0
 
     def _due(self, page: Page, ahead: list[Post], elapsed: float) -> list[Post]:
         if not ahead:
             return ahead
         next_time, speed = ahead[0].created_at.timestamp(), self._current_speed()
-        if not self._posts:
+        if not self._history.posts:
             self._start = self._playhead = next_time
         if self._goal:
             until = max(self._goal.time, self._start)
-        elif self._posts < self._opening_posts:
+        elif self._history.posts < self._opening_posts:
             is_short = page.progress == (0, 1)
-            self._opening_posts = min(self._opening_posts, len(page.posts) // 5 + 1 if is_short else self._opening_posts)
-            return ahead[: self._opening_posts - self._posts]
+            self._opening_posts = min(
+                self._opening_posts, len(page.posts) // 5 + 1 if is_short else self._opening_posts
+            )
+            return ahead[: self._opening_posts - self._history.posts]
         elif speed == inf:
             return ahead
         else:
@@ -141,16 +142,16 @@ class Player(Worker):
             until = self._playhead
         return ahead if until == inf else list(takewhile(lambda post: post.created_at.timestamp() <= until, ahead))
 
-    def _play(self, page: Page, posts: list[Post]) -> None:
+    def _play(self, page: Page, posts: list[Post]) -> int:
+        """Return how many of the posts were taken."""
         workspace, cursor, goal = self.workspace, self._cursor, self._goal
         fed = 0
         if posts:
-            update = workspace.feed(posts, until_alert=bool(goal and goal.query is not None))
+            update = self._history.feed(posts, until_alert=bool(goal and goal.query is not None))
             fed = len(update.topics)
             if goal and goal.query is not None and workspace.framer.alerts_passing(update.alerts, goal.query):
                 self._goal = None
             self._playhead = max(self._playhead, workspace.engine.lookup.now)
-        self._posts += fed
         is_done = cursor.post + fed == len(page.posts)
         now = workspace.engine.lookup.now
         notices = list(takewhile(lambda due: is_done or due.time.timestamp() <= now, page.deletions[cursor.deletion :]))
@@ -162,11 +163,15 @@ class Player(Worker):
             self.report(progress=start + (end - start) * (moved.post / len(page.posts) if page.posts else 1))
         if fed or notices:
             self.report(revision=self.status.revision + 1)
+        return fed
 
     def _tell(self, phase: Phase) -> None:
+        if self.workspace.is_repeating and phase != "rewinding":
+            self._history.resume()
+            self.report(revision=self.status.revision + 1)
         self.report(
             phase=phase,
-            time=datetime.fromtimestamp(self._playhead, UTC) if self._posts else None,
+            time=datetime.fromtimestamp(self._playhead, UTC) if self._history.posts else None,
             speed=self._current_speed(),
             skips_gaps=self._skips_gaps,
             notices=tuple(self._notices()),
@@ -181,7 +186,9 @@ class Player(Worker):
 
     def _change_speed(self, steps: int) -> None:
         speed = self._current_speed()
-        beyond = [other for other in SPEEDS[:: 1 if steps > 0 else -1] if other != speed and (other > speed) == (steps > 0)]
+        beyond = [
+            other for other in SPEEDS[:: 1 if steps > 0 else -1] if other != speed and (other > speed) == (steps > 0)
+        ]
         self._speed = beyond[: abs(steps)][-1] if beyond else speed
 
     def _heading(self) -> float:
@@ -196,9 +203,12 @@ class Player(Worker):
         if goal.time == -inf:
             return
         self._is_paused, self._opening_posts = True, 0
-        self._goal = goal._replace(time=max(goal.time, self._start))
-        if self._goal.time < self.workspace.engine.lookup.now and self._posts:
+        self._goal = Goal(
+            max(goal.time, self._start), goal.query, is_rewind=self.workspace.is_repeating and goal.query is None
+        )
+        if self._goal.time < self.workspace.engine.lookup.now and self._history.posts:
             self._goal = self._goal._replace(is_rewind=True)
             self.report(phase="rewinding", revision=self.status.revision + 1)
-            self._cursor, self._posts, self._playhead, _ = self._history.rewind(self._goal.time)
+            checkpoint = self._history.rewind(self._goal.time)
+            self._cursor, self._playhead = checkpoint.cursor, checkpoint.time
             self._goal = self._goal._replace(time=max(self._goal.time, self._playhead))

@@ -92,10 +92,9 @@ class Worker(ABC):
 
     def _run(self) -> None:
         self._guarded(self._open)
-        if not self.status.failure:
-            while not self._is_stopping:
-                wait = None if self.status.failure else self._guarded(self.advance)
-                self._answer(IDLE if wait is None else wait)
+        while not self._is_stopping:
+            wait = None if self.status.failure else self._guarded(self.advance)
+            self._answer(IDLE if wait is None else wait)
         self._guarded(self.close)
 
     def _open(self) -> None:

@@ -1,16 +1,18 @@
 """An engine, with what an operator needs beside it. Only the engine's thread touches one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from tdt_tui.driver.frames import Frame, Wish
 from tdt_tui.driver.framing import Framer
 from tdt_tui.driver.marking import Marking, alert_subject
+from tdt_tui.engine.commands import MOST_WORDS, Command, Controls, Watch, obey
 from tdt_tui.engine.engine import Engine, Update
 from tdt_tui.engine.queries.archive import Archive, TopicColumn
 from tdt_tui.engine.queries.chronicle import Chronicle
 from tdt_tui.engine.snapshot import Alert
+from tdt_tui.errors import ConfigError
 from tdt_tui.posts import Post
 from tdt_tui.store.marks import Mark, MarkKind, Marks
 
@@ -26,7 +28,13 @@ class Saved(NamedTuple):
 class Workspace:
     """Posts and deletions go through here, not straight to `engine`."""
 
-    def __init__(self, engine: Engine, marks: Marks) -> None:
+    def __init__(self, engine: Engine, marks: Marks, on_command: Callable[[Command], None]) -> None:
+        """`on_command` is told of each command that the engine has obeyed, since those belong in its log.
+
+        Call `enforce_marks` next, as soon as that log can take them.
+        """
+        self.is_repeating = False  # While the log is played again, the marks wait.
+        self._on_command = on_command
         self.marking = Marking(marks, engine)
         self._begin(engine, Archive(engine.config.dashboard.kept_posts), Chronicle())
 
@@ -35,7 +43,8 @@ class Workspace:
         posts = posts[: len(update.topics)]
         self.archive.add(posts, update.topics, update.merges)
         self.chronicle.add(self.engine, posts, update)
-        self.marking.locate(posts, update.topics)
+        if self.marking.locate(posts, update.topics):
+            self.enforce_marks()
         return update
 
     def delete(self, post_ids: Iterable[str]) -> None:
@@ -60,23 +69,56 @@ class Workspace:
             self._begin(Engine(config), Archive(config.dashboard.kept_posts), Chronicle())
         self.marking.locate(posts, self.archive.topics, afresh=True)
 
+    def enforce_marks(self) -> None:
+        for command in () if self.is_repeating else self.marking.commands(self.engine):
+            self.engine.command(command)
+            self._on_command(command)
+
+    def change_marks(self, put: Iterable[Mark] = (), removed: Iterable[Mark] = ()) -> None:
+        self.marking.change(put, removed)
+        self.enforce_marks()
+
+    def undo(self) -> Mark | None:
+        mark = self.marking.undo()
+        self.enforce_marks()
+        return mark
+
+    def toggle_word(self, kind: Literal["mute word", "mute author", "watch"], word: str) -> bool:
+        """Return whether it now has the mark."""
+        # The engine's own rules spell the word, and refuse one that it could not obey after a restart.
+        (plain,) = obey(Controls(0), Watch(word.lstrip("@ ") if kind == "mute author" else word)).watched_words
+        if existing := self.marking.get(kind, plain):
+            self.change_marks(removed=[existing])
+        elif len(self.marking.of_kind(kind)) >= MOST_WORDS:
+            raise ConfigError(f"there can be at most {MOST_WORDS:,} of these marks")
+        else:
+            self.change_marks([Mark(kind, plain)])
+        return not existing
+
+    def shift_sensitivity(self, change: float) -> float:
+        """Move the chance that raises an alert, and return it."""
+        probability = round(min(max(self.engine.lookup.controls().probability + change, 0.05), 0.95), 2)
+        self.change_marks([Mark("sensitivity", "", str(probability))])
+        return probability
+
     def toggle_topic(self, kind: MarkKind, topic: int) -> bool:
         """Pin or mute a topic, or stop doing so. Return whether it now has the mark."""
         if existing := self.marking.of_topic(kind, topic, self.engine):
-            self.marking.change(removed=existing)
+            self.change_marks(removed=existing)
         else:
-            self.marking.change([self._topic_mark(kind, topic)])
+            self.change_marks([self._topic_mark(kind, topic)])
         return not existing
 
     def rename(self, topic: int, name: str) -> None:
         existing = self.marking.of_topic("name", topic, self.engine)
-        self.marking.change([self._topic_mark("name", topic, name)] if name else [], existing)
+        self.change_marks([self._topic_mark("name", topic, name)] if name else [], existing)
 
-    def mark_alerts(self, kind: MarkKind, alerts: Sequence[Alert], value: str = "") -> None:
-        """Marking one alert in the same way again takes the mark off."""
+    def mark_alerts(self, kind: MarkKind, alerts: Sequence[Alert], value: str = "") -> bool:
+        """Marking one alert in the same way again takes the mark off. Return whether any was put on."""
         marks = [Mark(kind, alert_subject(alert), value, alert.time, alert.post_ids) for alert in alerts]
         new = [mark for mark in marks if self.marking.get(kind, mark.subject) != mark]
-        self.marking.change(new, marks if len(marks) == 1 and not new else [])
+        self.change_marks(new, marks if len(marks) == 1 and not new else [])
+        return bool(new)
 
     def _topic_mark(self, kind: MarkKind, topic: int, value: str = "") -> Mark:
         topic = self.engine.lookup.survivor(topic)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import accumulate, islice
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -19,6 +18,7 @@ from tdt_tui.engine.compiled import Ints, Table
 from tdt_tui.engine.ingest import Rules, ingest
 from tdt_tui.engine.kept import KeptPosts
 from tdt_tui.engine.profile.names import ProfileNames
+from tdt_tui.engine.queries.lookup import Lookup
 from tdt_tui.engine.results import new_results
 from tdt_tui.engine.snapshot import Alert, Scales, Snapshot, Theme, TopicDetail
 from tdt_tui.engine.state import new_state
@@ -69,9 +69,12 @@ class Engine:
         self._desk = Desk(self.config, self._state, self._bench, self._views, self._survivor)
         self._rules = Rules(Weighting(), Clustering(threshold=self.config.topics.threshold), self._desk.judge)
         self._merged_into: dict[int, int] = {}
+        self.lookup = Lookup(self._state, self._views, self._desk, self.themes, self._survivor)
 
-    def feed(self, posts: Sequence[Post]) -> Update:
-        """Take the next posts of the stream."""
+    def feed(self, posts: Sequence[Post], until_alert: bool = False) -> Update:
+        """Take the next posts of the stream. With `until_alert`, take only some, and none past one that alerts."""
+        if until_alert:
+            return self._feed_chunk(*next(read_in_chunks(posts)), until_alert)
         chunks = [self._feed_chunk(*chunk) for chunk in read_in_chunks(posts)]
         if len(chunks) == 1:
             return chunks[0]
@@ -151,31 +154,32 @@ class Engine:
             return None
         return self._desk.explained(self._views.detail(slot, self.themes.mixture(centre(topics, slot))))
 
-    def save(self, path: Path | str) -> None:
+    def save(self, path: checkpoint.Target) -> None:
         """Write a checkpoint, which only this version of tdt can restore."""
         self._sweep()
         record = checkpoint.Record(self.config, self._kept.by_serial, self._desk.record, self._merged_into)
-        checkpoint.write(Path(path), record, self._arrays())
+        checkpoint.write(path, record, self._arrays())
 
     @classmethod
-    def restore(cls, path: Path | str) -> Self:
+    def restore(cls, path: checkpoint.Target) -> Self:
         """An engine that carries on exactly as the saved one would have."""
-        record = checkpoint.read_record(Path(path))
+        record = checkpoint.read_record(path)
         engine = cls(record.config)
-        checkpoint.fill(Path(path), engine._arrays())
+        checkpoint.fill(path, engine._arrays())
         engine._kept.by_serial = record.posts
         engine._desk.resume(record.desk)
         engine._merged_into = record.merged_into
         return engine
 
-    def _feed_chunk(self, posts: Sequence[Post], reading: Reading) -> Update:
+    def _feed_chunk(self, posts: Sequence[Post], reading: Reading, until_alert: bool = False) -> Update:
         results = new_results(len(posts))
         progress = results.progress[0]
         first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
         self._kept.add(first_serial, posts)
-        alerts, codes, done, merged = [], [], 0, 0
+        alerts: list[Alert] = []
+        codes, done, merged = [], 0, 0
         watched = [place + 1 for place in reversed(self._desk.sightings(posts))]
-        while done < len(posts):
+        while done < len(posts) and not (until_alert and alerts):
             part = reading._replace(posts=reading.posts[: watched[-1]]) if watched else reading
             ingest(self._state, self._rules, self._bench, part, results, done + self.themes.posts_wanted)
             self._remember(results.merges[merged : progress["merges"]])
@@ -194,7 +198,8 @@ class Engine:
         if self._kept.is_untidy:
             self._sweep()
         judgements = results.judgements[: progress["judgements"]].copy()
-        return Update(results.topics, themes, results.sizes, merges, tuple(alerts), judgements, tuple(codes))
+        topics, sizes = results.topics[:done], results.sizes[:done]
+        return Update(topics, themes[:done], sizes, merges, tuple(alerts), judgements, tuple(codes))
 
     def _after_silence(self, window_before: int) -> None:
         if self._clock["window"] != window_before and not self.themes.posts_wanted:

@@ -8,9 +8,9 @@ import numpy as np
 from tdt_tui.durations import HOUR
 from tdt_tui.engine.alerts.judge import Bench
 from tdt_tui.engine.clock import HISTORY
-from tdt_tui.engine.compiled import Ints, Row, kernel
+from tdt_tui.engine.compiled import Ints, Row, Table, kernel
 from tdt_tui.engine.kept import KeptPosts
-from tdt_tui.engine.postlog import NO_POST, latest_serials
+from tdt_tui.engine.postlog import LOGGED_POSTS, NO_POST, latest_serials
 from tdt_tui.engine.profile.authority import weigh_authority
 from tdt_tui.engine.signals import measure
 from tdt_tui.engine.snapshot import Alert, Signals, Topic, TopicDetail
@@ -24,6 +24,7 @@ CITED_POSTS = 20
 _LABEL_WORDS = 6
 _DETAIL_WORDS = 12
 _LABEL_TEXTS = 12
+_CACHED_LABELS = 4000
 _FADING_BEATS = 6
 _FLOODS: tuple[Literal["copy-paste", "one account"] | None, ...] = (None, "copy-paste", "one account")
 
@@ -42,17 +43,19 @@ class TopicViews:
         self._labels.clear()
 
     def leading(self, most: int) -> tuple[int, tuple[Topic, ...]]:
-        """The number of live topics, and the hottest. Repetition does not count, so a flood ranks as its few voices."""
+        """The number of live topics, and the hottest."""
+        slots = self.ranked()
+        return len(slots), tuple(map(self.topic, slots[:most].tolist()))
+
+    def ranked(self) -> Ints:
+        """Live slots, hottest first. Repetition does not count, so a flood ranks as its few voices."""
         slots = live_slots(self._state.topics, self._clock["now"])
         left = cooling(self._clock["now"] - self._heads["last_seen"][slots], self._clock["beat"])
         rank = self._rows["heat"][slots] * left * self._rows["voices"][slots] * (1 - 0.9 / self._rows["size"][slots])
-        topics = tuple(map(self._topic, slots[np.argsort(-rank, kind="stable")[:most]].tolist()))
-        if len(self._labels) > 8 * most:
-            self._labels = {key: self._labels[key] for key in list(self._labels)[-4 * most :]}
-        return len(slots), topics
+        return slots[np.argsort(-rank, kind="stable")]
 
     def detail(self, slot: int, themes: tuple[tuple[int, float], ...]) -> TopicDetail:
-        row, topic = self._rows[slot], self._topic(slot)
+        row, topic = self._rows[slot], self.topic(slot)
         return TopicDetail(
             topic=topic,
             weights=tuple(self._words(slot, _DETAIL_WORDS)),
@@ -90,17 +93,18 @@ class TopicViews:
             [latest[latest != NO_POST], self._rows["first_post"][slots], self._rows["headline"][slots]]
         )
 
-    def _topic(self, slot: int) -> Topic:
+    def topic(self, slot: int) -> Topic:
         head, row, measures = self._heads[slot], self._rows[slot], self._measure(slot)
         key = (int(head["id"]), int(row["last_post"]))
         if key not in self._labels:
+            if len(self._labels) > _CACHED_LABELS:
+                self._labels.clear()
             self._labels[key] = tuple(word for word, _ in self._words(slot, _LABEL_WORDS))
-        headline = self._kept.shown([row["headline"]]) or self._kept.shown(self._latest(slot))
         return Topic(
             id=key[0],
             words=self._labels[key],
-            headline=headline[0] if headline else None,
-            state=self._state_of(slot),
+            headline=self.headline(slot),
+            state=self.states(np.array([slot]))[0].item(),
             flood=_FLOODS[row["flood"]],
             probability=float(row["probability"]),
             signals=self._signals(slot, measures),
@@ -109,12 +113,32 @@ class TopicViews:
             last_seen=moment(head["last_seen"]),
         )
 
-    def _state_of(self, slot: int) -> Literal["growing", "fading", "emerging", "major"]:
-        if self._rows[slot]["major_at"] != NEVER:
-            return "major"
-        if self._clock["now"] - self._heads[slot]["last_seen"] > _FADING_BEATS * self._clock["beat"]:
-            return "fading"
-        return "growing" if self._rows[slot]["alerted_at"] == NEVER else "emerging"
+    def headline(self, slot: int) -> Post | None:
+        posts = self._kept.shown([self._rows[slot]["headline"]]) or self._kept.shown(self._latest(slot))
+        return posts[0] if posts else None
+
+    def states(self, slots: Ints) -> Table:
+        is_quiet = self._clock["now"] - self._heads["last_seen"][slots] > _FADING_BEATS * self._clock["beat"]
+        active = np.where(self._rows["alerted_at"][slots] == NEVER, "growing", "emerging")
+        return np.where(self._rows["major_at"][slots] != NEVER, "major", np.where(is_quiet, "fading", active))
+
+    def past_rates(self, slot: int, points: int) -> tuple[tuple[float, ...], ...]:
+        """f1 to f6 as evenly spaced windows of its life closed. f4 and f5 are held against today's profile."""
+        state, row = self._state, self._rows[[slot]]
+        serials = np.zeros((1, min(row["size"][0], LOGGED_POSTS)), np.int64)
+        latest_serials(state.log, self._clock["posts"], row["last_post"].copy(), serials)
+        oldest_first = serials[serials != NO_POST][::-1]
+        if not len(oldest_first):
+            return ()
+        windows = state.log["window"][oldest_first % LOGGED_POSTS]
+        then = state._replace(clock=state.clock.copy(), topics=state.topics._replace(rows=row))
+        rates = []
+        for window in np.unique(np.linspace(windows[0], self._clock["window"], points).round()):
+            row["size"] = size = np.searchsorted(windows, window, side="right")
+            then.clock["window"], row["last_post"] = window, oldest_first[size - 1]
+            _measure_slot(then, 0, self._bench)
+            rates.append((*self._bench.gauge.measures[0]["rates"].tolist(), *self._bench.balance.result[0].tolist()))
+        return tuple(rates)
 
     def _signals(self, slot: int, measures: Row) -> Signals:
         row, now, beat = self._rows[slot], self._clock["now"], self._clock["beat"]

@@ -16,6 +16,7 @@ from tdt_tui.posts import Post
 _MOST_POSTS = 1 << 20
 _MOST_PARTS = 1 << 14
 _MOST_ALERTS = 5000
+_REVISE_EVERY = 100
 
 
 class Chronicle:
@@ -25,6 +26,7 @@ class Chronicle:
         self.stride = 1
         self.headlines: dict[int, Post] = {}  # By the number of the alert.
         self._posts = 0
+        self._revise_at = _REVISE_EVERY
         self._times: list[Floats] = [np.zeros(0)]
         self._topics, self._alerted = TopicColumn(), TopicColumn()
         self._alerts: dict[int, Alert] = {}
@@ -40,6 +42,9 @@ class Chronicle:
             self._alerts[alert.number] = alert
             if alert.kind == "major" and (headline := engine.lookup.headline(engine.lookup.survivor(alert.topic))):
                 self.headlines[alert.number] = headline
+        # The engine remembers outcomes only for its latest alerts.
+        if update.alerts and update.alerts[-1].number >= self._revise_at:
+            self.revise(engine.snapshot(0).alerts)
         if len(self._times) > _MOST_PARTS:
             self.times()
         if self._posts > _MOST_POSTS * self.stride:
@@ -53,6 +58,7 @@ class Chronicle:
     def revise(self, alerts: Iterable[Alert]) -> None:
         """Take later versions of alerts, which know how they turned out."""
         self._alerts.update((alert.number, alert) for alert in alerts if alert.number in self._alerts)
+        self._revise_at = max(self._alerts, default=0) + _REVISE_EVERY
 
     def delete(self, post_ids: Iterable[str]) -> None:
         if deleted := set(post_ids):

@@ -4,10 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from tdt_tui.engine.alerts.desk import Desk
+from tdt_tui.engine.commands import Controls
 from tdt_tui.engine.compiled import TINY, Ints
 from tdt_tui.engine.snapshot import Topic
 from tdt_tui.engine.state import State
-from tdt_tui.engine.text.vocabulary import TERMS, Vector
+from tdt_tui.engine.text.vocabulary import TERMS
+from tdt_tui.engine.themes.tracker import ThemeTracker
 from tdt_tui.engine.topics.clusterer import centre
 from tdt_tui.engine.topics.table import live_slots, slot_of
 from tdt_tui.engine.views import TopicViews
@@ -19,14 +22,10 @@ _LEAST_COSINE = 0.08
 
 class Lookup:
     def __init__(
-        self,
-        state: State,
-        views: TopicViews,
-        survivor: Callable[[int], int],
-        mixture: Callable[[Vector], tuple[tuple[int, float], ...]],
+        self, state: State, views: TopicViews, desk: Desk, themes: ThemeTracker, survivor: Callable[[int], int]
     ) -> None:
         self.survivor = survivor
-        self._state, self._views, self._mixture = state, views, mixture
+        self._state, self._views, self._desk, self._themes = state, views, desk, themes
         self._clock, self._topics = state.clock[0], state.topics
 
     @property
@@ -34,8 +33,15 @@ class Lookup:
         return float(self._clock["now"])
 
     @property
+    def posts(self) -> int:
+        return int(self._clock["posts"])
+
+    @property
     def window(self) -> float:
         return float(self._clock["window_length"])
+
+    def controls(self) -> Controls:
+        return self._desk.controls()
 
     def ranked(self) -> Ints:
         """Every live topic, hottest first."""
@@ -54,13 +60,13 @@ class Lookup:
         return bool(topic and head["id"] == topic and self.now - head["last_seen"] <= head["life"])
 
     def topic(self, topic: int) -> Topic:
-        return self._views.topic(slot_of(topic))
+        return self._desk.marked(self._views.topic(slot_of(topic)))
 
     def headline(self, topic: int) -> Post | None:
         return self._views.headline(slot_of(topic)) if self.is_live(topic) else None
 
     def themes(self, topic: int) -> dict[int, float]:
-        return dict(self._mixture(centre(self._topics, slot_of(topic))))
+        return dict(self._themes.mixture(centre(self._topics, slot_of(topic))))
 
     def alike(self, topic: int, most: int) -> list[tuple[int, float]]:
         """Other topics with the cosine of their centre to this one's, nearest first."""
@@ -76,4 +82,4 @@ class Lookup:
         return list(zip(topics.heads["id"][slots[nearest]].tolist(), cosines[nearest].tolist(), strict=True))
 
     def past_rates(self, topic: int, points: int) -> tuple[tuple[float, ...], ...]:
-        return ()
+        return self._views.past_rates(slot_of(topic), points)

@@ -37,15 +37,20 @@ class Search:
         self._archive = archive
         self._known: dict[tuple[str, str], tuple[int, Ints]] = {}  # The position scanned to, and those that match.
 
-    def posts(self, terms: Sequence[Term], in_state: Callable[[str], Ints]) -> Found:
+    def places(self, terms: Sequence[Term], in_state: Callable[[str], Ints]) -> list[int]:
         archive = self._archive
         wanted = np.full(len(archive.posts), bool(terms))
         for term in terms:
             holds = np.isin(archive.topics, in_state(term.text)) if term.field == "state" else self._holds(term)
             wanted &= holds == term.is_wanted
-        places = np.flatnonzero(wanted)[:_FOLDED_POSTS].tolist()
-        topics = {archive.posts[at].id: topic for at, topic in zip(places, archive.topics[places].tolist(), strict=True)}
-        return Found(int(wanted.sum()), len(archive.posts), tuple(fold(archive.shown(places))), topics)
+        return list(np.flatnonzero(wanted).tolist())
+
+    def digest(self, matches: list[int]) -> Found:
+        archive, places = self._archive, matches[:_FOLDED_POSTS]
+        topics = {
+            archive.posts[at].id: topic for at, topic in zip(places, archive.topics[places].tolist(), strict=True)
+        }
+        return Found(len(matches), len(archive.posts), tuple(fold(archive.shown(places))), topics)
 
     def topics(self, term: Term) -> Ints:
         """Those in which the author has posted, or the word or language is usual."""

@@ -1,0 +1,34 @@
+"""`tdt demo`: the dashboard on a simulated stream."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from tdt_tui.cli.options import read_config
+from tdt_tui.cli.replay import add_replay_options, play
+from tdt_tui.config import Config, override
+from tdt_tui.posts import Batch
+
+_HOURS = 7 * 24
+_OPENING_POSTS = 4000  # A day or so, so that there is a history to look at.
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="which stream to simulate (default: 0)")
+    add_replay_options(parser)
+
+
+def run(args: Namespace) -> int:
+    config = with_profile(read_config(args))
+    return play(args, config, "demo (simulated)", f"demo {args.seed}", _batches(args.seed), tuple, _OPENING_POSTS)
+
+
+def with_profile(config: Config) -> Config:
+    from tdt_tui.sources.simulator import ACCOUNTS, KEYWORDS
+
+    return override(config, {"profile": {"keywords": KEYWORDS, "accounts": ACCOUNTS}}, origin="the demo")
+
+
+def _batches(seed: int) -> Iterator[Batch]:
+    from tdt_tui.sources.simulator import simulated_batches
+
+    yield from simulated_batches(seed, _HOURS)

@@ -1,0 +1,62 @@
+"""`tdt replay`: the dashboard on recordings."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
+from pathlib import Path
+
+from tdt_tui.cli.inputs import add_input_arguments, open_recording
+from tdt_tui.cli.options import add_engine_options, read_config
+from tdt_tui.config import Config
+from tdt_tui.posts import Batch
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_input_arguments(parser)
+    add_replay_options(parser)
+
+
+def add_replay_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("replay")
+    group.add_argument(
+        "--speed", type=_speed, metavar="600|max", help="times real time (default: two seconds a window)"
+    )
+    group.add_argument("--store", type=Path, metavar="FILE", help="where marks are kept (default: your data folder)")
+    add_engine_options(parser)
+
+
+def run(args: Namespace) -> int:
+    config = read_config(args)
+    recording = open_recording(args, config)
+    stream = "\n".join(sorted(path if path == "-" else str(Path(path).resolve()) for path in args.paths))
+    return play(args, config, recording.name, stream, recording, recording.problems)
+
+
+def play(
+    args: Namespace,
+    config: Config,
+    source: str,
+    stream: str,
+    batches: Iterable[Batch],
+    notices: Callable[[], Sequence[str]] = tuple,
+    opening_posts: int = 300,
+) -> int:
+    """`source` is shown, and `stream` is what the marks are filed under."""
+    from tdt_tui.driver.player import Player
+    from tdt_tui.store.database import Database
+    from tdt_tui.store.marks import Marks
+    from tdt_tui.ui.launch import need_terminal, run_dashboard
+
+    need_terminal()
+    marks = Marks(Database(args.store), stream)
+    return run_dashboard(Player(source, batches, config, marks, args.speed, notices, opening_posts), config.dashboard)
+
+
+def _speed(text: str) -> float:
+    try:
+        speed = inf if text.lower() == "max" else float(text.lower().removesuffix("x"))
+    except ValueError:
+        speed = 0
+    if not speed > 0:
+        raise ArgumentTypeError(f"must be max or a number above 0, not {text!r}")
+    return speed

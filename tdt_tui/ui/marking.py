@@ -1,0 +1,93 @@
+"""Actions that mark topics, words and alerts."""
+
+from typing import TYPE_CHECKING, Literal
+
+from tdt_tui.store.marks import MarkKind
+from tdt_tui.ui.panels.profile import describe
+from tdt_tui.ui.shell import Shell
+
+if TYPE_CHECKING:
+    from tdt_tui.driver.workspace import Workspace
+
+
+class Marking(Shell):
+    def action_pin(self) -> None:
+        self._toggle_topic("pin", "Pinned to the top", "Unpinned")
+
+    def action_mute(self) -> None:
+        self._toggle_topic("mute topic", "Muted: it raises no alerts. u undoes this", "Unmuted")
+
+    def action_rename(self) -> None:
+        if not (topic := self._topic()):
+            return
+
+        def rename(workspace: "Workspace", name: str) -> str:
+            workspace.rename(topic, name)
+            return "Renamed" if name else "It goes by its words again"
+
+        present = self.view.frame.names.get(topic, "") if self.view.frame else ""
+        self.enquire("Name", lambda name: self.change(lambda w: rename(w, name)), present, "empty for its own words")
+
+    def action_mute_word(self) -> None:
+        def mute(word: str) -> None:
+            self._toggle_word("mute author" if word.startswith("@") else "mute word", word, "Muted", "Unmuted")
+
+        self.enquire("Mute", mute, hint="a whole word, a phrase or an @author; again to unmute")
+
+    def action_watch(self) -> None:
+        def watch(word: str) -> None:
+            self._toggle_word("watch", word, "Watching for", "No longer watching for")
+
+        self.enquire("Watch", watch, hint="a word or phrase that raises an alert; again to stop")
+
+    def action_undo(self) -> None:
+        self.change(lambda w: f"Undone: {describe(mark)}" if (mark := w.undo()) else "Nothing to undo")
+
+    def action_remove_mark(self) -> None:
+        mark = self.pages.marks.current() if self.panel is self.pages.marks else None
+        if not mark:
+            self.say("Select one of your marks on the Profile page first")
+            return
+
+        def remove(workspace: "Workspace") -> str:
+            workspace.change_marks(removed=[mark])
+            return f"Removed: {describe(mark)}"
+
+        self.change(remove)
+
+    def action_sensitivity(self, change: float) -> None:
+        self.change(lambda w: f"Alerts are now raised from a chance of {w.shift_sensitivity(change):.0%}")
+
+    def action_acknowledge(self) -> None:
+        self._mark_alert("acknowledged", "", "Acknowledged")
+
+    def action_verdict(self, verdict: str) -> None:
+        self._mark_alert("verdict", verdict, f"Marked {verdict}, for tdt train")
+
+    def action_acknowledge_all(self) -> None:
+        alerts = [row.alert for row in self.view.frame.alerts if not row.is_acknowledged] if self.view.frame else []
+        self.clear_notifications()
+        self.change(
+            lambda w: f"Acknowledged {len(alerts):,}" if w.mark_alerts("acknowledged", alerts) else "None is new"
+        )
+
+    def _mark_alert(self, kind: MarkKind, value: str, done: str) -> None:
+        if row := self.panel.alert():
+            self.clear_notifications()
+            self.change(lambda w: f"{done if w.mark_alerts(kind, [row.alert], value) else 'Unmarked'}: {row.title}")
+        else:
+            self.say("This topic has no alert. Tab or 3 leads to the alerts")
+
+    def _topic(self) -> int:
+        if not (topic := self.panel.topic()):
+            self.say("No topic is selected")
+        return topic
+
+    def _toggle_topic(self, kind: MarkKind, on: str, off: str) -> None:
+        if topic := self._topic():
+            self.select(topic)
+            self.change(lambda workspace: on if workspace.toggle_topic(kind, topic) else off)
+
+    def _toggle_word(self, kind: Literal["mute word", "mute author", "watch"], word: str, on: str, off: str) -> None:
+        if word:
+            self.change(lambda workspace: f"{on if workspace.toggle_word(kind, word) else off} “{word}”")
