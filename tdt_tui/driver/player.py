@@ -21,7 +21,7 @@ SPEEDS = (1, 2, 5, 10, 30, 60, 150, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_
 _SECONDS_PER_WINDOW = 2  # At the automatic speed.
 _LONGEST_SILENCE = 2.0  # Seconds of waiting from which a gap is skipped.
 _OPENING_POSTS = 300
-_CHUNK_POSTS = 2048
+_CHUNK_POSTS = 8192
 _TICK = 0.1
 
 

@@ -32,6 +32,7 @@ from tdt_tui.engine.topics.table import live_slots, slot_of
 from tdt_tui.engine.views import TopicViews, moment
 from tdt_tui.posts import Post
 
+_POSTS_BEFORE_A_LOOK = 1024  # What is read past an alert is wasted.
 _KEPT_MERGES = 1 << 15
 
 
@@ -74,7 +75,7 @@ class Engine:
     def feed(self, posts: Sequence[Post], until_alert: bool = False) -> Update:
         """Take the next posts of the stream. With `until_alert`, take only some, and none past one that alerts."""
         if until_alert:
-            return self._feed_chunk(*next(read_in_chunks(posts)), until_alert)
+            return self._feed_chunk(*next(read_in_chunks(posts[:_POSTS_BEFORE_A_LOOK])), until_alert)
         chunks = [self._feed_chunk(*chunk) for chunk in read_in_chunks(posts)]
         if len(chunks) == 1:
             return chunks[0]

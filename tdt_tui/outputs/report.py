@@ -21,6 +21,7 @@ from tdt_tui.posts import Post
 
 _STORIES = 30
 _LISTED_ALERTS = 1000
+_ALERT_HEADINGS = "Time (UTC)", "Kind", "Chance", "Posts", "Outcome", "Lead", "Topic"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
 
@@ -48,14 +49,16 @@ def report_html(source: str, engine: Engine, chronicle: Chronicle, names: Mappin
 <p class="dim">{period}. At the end, major meant {scales.major_posts:,} posts within
 {format_duration(scales.major_span)}.</p>
 {_tiles(snapshot, len(stories))}
-<h2>Volume</h2><p class="dim"><span class="emerging">▲</span> emerging alert <span class="major">●</span> became major</p>
+<h2>Volume</h2><p class="dim"><span class="emerging">▲</span> emerging alert
+<span class="major">●</span> became major</p>
 {volume_chart(times, chronicle.stride, alerts, 1000, 200)}
-<h2>Major stories</h2><p class="dim">{shown if stories else "No topic became major."}</p><div class="cards">{cards}</div>
+<h2>Major stories</h2><p class="dim">{shown if stories else "No topic became major."}</p>
+<div class="cards">{cards}</div>
 <h2>Lead times</h2><p class="dim">How long before becoming major each story was alerted.</p>{lead_chart(leads)}
 <h2>Themes</h2><p class="dim">As they stood at the end, with their share at each recent update.</p>
 {_table(("Share", "Over time", "Words", ""), map(_theme, snapshot.themes))}
 <h2>Alerts</h2><p class="dim">Oldest first.{latest}</p>
-{_table(("Time (UTC)", "Kind", "Chance", "Posts", "Outcome", "Lead", "Topic"), (_alert(alert, names) for alert in alerts[-_LISTED_ALERTS:]))}
+{_table(_ALERT_HEADINGS, (_alert(alert, names) for alert in alerts[-_LISTED_ALERTS:]))}
 </body></html>
 """
 
@@ -106,7 +109,8 @@ def _quote(post: Post | None) -> str:
     byline = _text(f"@{post.author}" if post.author else "the post")
     if link := link_to(post):
         byline = f'<a href="{escape(link)}">{byline}</a>'
-    return f'<blockquote><p dir="auto">{_text(post.text)}</p><bdi class="dim">{byline * bool(link or post.author)}</bdi></blockquote>'
+    credit = f'<bdi class="dim">{byline}</bdi>' if link or post.author else ""
+    return f'<blockquote><p dir="auto">{_text(post.text)}</p>{credit}</blockquote>'
 
 
 def _theme(theme: Theme) -> Sequence[str]:

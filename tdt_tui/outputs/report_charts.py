@@ -29,16 +29,12 @@ def volume_chart(times: Floats, weight: int, alerts: Sequence[Alert], width: int
     for alert in alerts:
         x = min(max((alert.time.timestamp() - start) / step * across, 5), width - 5)
         if alert.kind in _SIGNS:
-            shapes.append(
-                f'<text class="{alert.kind}" x="{x:.1f}" y="{floor + 13}" text-anchor="middle">{_SIGNS[alert.kind]}</text>'
-            )
+            shapes.append(_label(_SIGNS[alert.kind], x, floor + 13, kind=alert.kind))
     ticks = width // 220
     for tick in range(ticks + 1):
         time = datetime.fromtimestamp(start + len(counts) * step * tick / ticks, UTC)
         anchor = "start" if tick == 0 else "end" if tick == ticks else "middle"
-        shapes.append(
-            f'<text x="{width * tick // ticks}" y="{height - 4}" text-anchor="{anchor}">{time.day} {time:%b %H:%M}</text>'
-        )
+        shapes.append(_label(f"{time.day} {time:%b %H:%M}", width * tick / ticks, height - 4, anchor))
     return _svg(width, height, "Posts over time", shapes)
 
 
@@ -54,13 +50,16 @@ def lead_chart(leads: Sequence[float]) -> str:
     shapes = [_bars(counts, across, floor, floor - _TOP)]
     for place, (name, count) in enumerate(zip(names, counts, strict=True)):
         x, y = (place + 0.43) * across, floor - 4 - (floor - _TOP) * count / max(counts)
-        shapes.append(f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="middle">{count or ""}</text>')
-        shapes.append(f'<text x="{x:.0f}" y="{height - 4}" text-anchor="middle">{name}</text>')
+        shapes += _label(str(count or ""), x, y), _label(name, x, height - 4)
     return _svg(width, height, "Stories by lead time", shapes)
 
 
 def share_chart(shares: Sequence[float]) -> str:
     return _svg(180, 22, "Share over time", [_bars(shares, 180 / max(len(shares), 1), 21, 20)])
+
+
+def _label(text: str, x: float, y: float, anchor: str = "middle", kind: str = "") -> str:
+    return f'<text class="{kind}" x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{text}</text>'
 
 
 def _bars(values: Sequence[float], across: float, floor: float, tallest: float) -> str:

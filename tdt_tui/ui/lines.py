@@ -56,7 +56,7 @@ def wrap(text: str, width: int, role: str = "", most: int = 1000, indent: str = 
 
 def padded(line: Line, width: int) -> Line:
     """Exactly `width` cells. Everything painted passes through here, so nothing unprintable gets further."""
-    spans = []
+    spans: Line = []
     for text, role in line:
         if not text.isprintable():
             text = " ".join(map(safe_text, text.split(" ")))

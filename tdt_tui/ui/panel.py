@@ -70,10 +70,7 @@ class Panel:
         """Exactly that many cells. `strip` stands in place of the title."""
         inner, self.height = max(width - (4 if self.is_boxed else 2), 1), max(height - 2 * self.is_boxed, 0)
         frame = self.view.frame
-        if frame and frame.snapshot.posts:
-            lines = self.lines(frame, inner, self.height)
-        else:
-            lines = self.before_data(inner)
+        lines = self.lines(frame, inner, self.height) if frame and frame.snapshot.posts else self.before_data(inner)
         note = self.note
         if len(lines) > self.height:
             self.offset = min(self.offset, len(lines) - self.height)

@@ -196,13 +196,13 @@ class Shell(App[None]):
 
     def _announce(self, status: Status, frame: Frame) -> None:
         alerts = frame.snapshot.alerts
-        if self.awaited_after is not None and status.phase == "paused" and alerts:
-            if alerts[-1].number > self.awaited_after:
-                self.select(alerts[-1].topic)
-                self.awaited_after, self._next_toast = None, 0.0
+        newest = alerts[-1].number if alerts else 0
+        if self.awaited_after is not None and status.phase == "paused" and newest > self.awaited_after:
+            self.select(alerts[-1].topic)
+            self.awaited_after, self._next_toast = None, 0.0
         if status.phase == "seeking" or monotonic() < self._next_toast:
             return
-        seen, self._newest_alert = self._newest_alert, alerts[-1].number if alerts else 0
+        seen, self._newest_alert = self._newest_alert, newest
         if seen is None or self._newest_alert <= seen:
             return
         alert, more = alerts[-1], self._newest_alert - seen - 1

@@ -21,7 +21,7 @@ def parse_destination(text: str, now: datetime) -> datetime | float:
             return sum(map(parse_duration, lengths)) * (-1.0 if text.startswith("-") else 1.0)
     if _DAY_OR_MONTH_FIRST.match(text):
         raise ValueError(f"“{text}” can be read in two ways. Write it like 3 Dec or 2020-12-03")
-    candidates = []
+    candidates: list[datetime] = []
     for year in (now.year, now.year + 1, now.year - 1):
         with suppress(ValueError, OverflowError):
             midnight = datetime(year, now.month, min(now.day, 31 if year == now.year else 28), tzinfo=UTC)
