@@ -20,6 +20,7 @@ class Wish:
     with_largest: bool = False  # Add the largest topics to the hottest, for an order other than by heat.
     filter: str = ""
     topic: int = 0
+    anchor: str = ""  # The id of its first post, which may belong to an earlier topic after a rewind.
     depth: Literal["none", "brief", "full"] = "none"
     search: str = ""
     thread: str = ""
@@ -58,6 +59,7 @@ class AlertRow:
 class Frame:
     wish: Wish
     snapshot: Snapshot
+    volume: tuple[int, ...]  # Posts in each recent window, oldest first.
     rows: tuple[TopicRow, ...]  # Pinned ones, then by heat.
     matching: int  # Live topics that pass the filter.
     alerts: tuple[AlertRow, ...]  # Newest first.
@@ -67,6 +69,7 @@ class Frame:
     unacknowledged: int
     selected: int  # The topic wished for, or the one that it has merged into.
     selected_row: TopicRow | None  # None if that has ended.
+    has_begun: bool  # False after a rewind to before its first post.
     dossier: "Dossier | None"
     found: "Found | None"
     thread: tuple[tuple[int, Post], ...]

@@ -10,12 +10,14 @@ from tdt_tui.driver.marking import Marking, alert_subject
 from tdt_tui.engine.compiled import Ints
 from tdt_tui.engine.engine import Engine
 from tdt_tui.engine.queries.archive import Archive
+from tdt_tui.engine.queries.chronicle import Chronicle
 from tdt_tui.engine.queries.dossier import compile_dossier
 from tdt_tui.engine.queries.query import Term, parse_query
 from tdt_tui.engine.queries.search import Search, thread
-from tdt_tui.engine.snapshot import Alert
+from tdt_tui.engine.snapshot import Alert, Snapshot
 from tdt_tui.posts import Post
 
+_VOLUME_WINDOWS = 240
 _CACHED_ACCOUNTS = 2000
 _THEME_CANDIDATES = 100
 _THEME_TOPICS = 12
@@ -23,7 +25,8 @@ _LEAST_THEME_SHARE = 0.2
 
 
 class Framer:
-    def __init__(self, engine: Engine, archive: Archive, marking: Marking) -> None:
+    def __init__(self, engine: Engine, archive: Archive, chronicle: Chronicle, marking: Marking) -> None:
+        self._chronicle = chronicle
         self._engine, self._archive, self._marking = engine, archive, marking
         self._lookup, self._search = engine.lookup, Search(archive)
         self._largest: dict[tuple[int, int], Post | None] = {}
@@ -33,6 +36,9 @@ class Framer:
         self._read_marks()
         lookup, snapshot = self._lookup, self._engine.snapshot(0)
         selected, terms = lookup.survivor(wish.topic), parse_query(wish.filter)
+        if wish.anchor and not lookup.has_begun(selected):
+            places = (place for place, post in enumerate(self._archive.posts) if post.id == wish.anchor)
+            selected = next((int(self._archive.topics[place]) for place in places), 0) or selected
         matching = self._passing(lookup.ranked(), terms)
         listed = [*self._among(matching, list(self._pinned)), *matching[: wish.rows].tolist()]
         if wish.with_largest:
@@ -46,6 +52,8 @@ class Framer:
         return Frame(
             wish=wish,
             snapshot=snapshot,
+            volume=self._volume(snapshot),
+            has_begun=lookup.has_begun(selected),
             rows=tuple(rows.values()),
             matching=len(matching),
             alerts=tuple(alerts[alert.number] for alert in reversed(self.alerts_passing(snapshot.alerts, wish.filter))),
@@ -72,6 +80,15 @@ class Framer:
         topics = [self._lookup.survivor(alert.topic) for alert in alerts]
         passing = set(self._passing(np.array(topics, np.int64), terms).tolist())
         return [alert for alert, topic in zip(alerts, topics, strict=True) if topic in passing]
+
+    def _volume(self, snapshot: Snapshot) -> tuple[int, ...]:
+        """The engine's own counts bend the time axis wherever the window's length changed."""
+        times, window = self._chronicle.times(), snapshot.scales.window
+        if not len(times) or self._chronicle.posts < snapshot.posts:
+            return snapshot.volume
+        last = self._lookup.now // window
+        edges = np.arange(max(times[0] // window, last - _VOLUME_WINDOWS + 1), last + 2) * window
+        return tuple((np.diff(np.searchsorted(times, edges)) * self._chronicle.stride).tolist())
 
     def _read_marks(self) -> None:
         self._pinned = self._marking.by_topic("pin", self._engine)

@@ -129,4 +129,4 @@ class Workspace:
 
     def _begin(self, engine: Engine, archive: Archive, chronicle: Chronicle) -> None:
         self.engine, self.archive, self.chronicle = engine, archive, chronicle
-        self.framer = Framer(engine, archive, self.marking)
+        self.framer = Framer(engine, archive, chronicle, self.marking)

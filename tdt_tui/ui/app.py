@@ -22,6 +22,7 @@ _QUERY_HINT = 'word  "a phrase"  @author  lang:fr  is:major  !not'
 class Dashboard(Marking, Handover):
     def __init__(self, feed: Feed, settings: DashboardSettings) -> None:
         super().__init__(feed, settings)
+        self._offered = {action.call.partition("(")[0] for action in self.actions}
         self._trail: list[tuple[str, int]] = []  # The pages that Esc goes back to, each with its topic.
 
     async def on_event(self, event: events.Event) -> None:
@@ -33,6 +34,8 @@ class Dashboard(Marking, Handover):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if len(self.screen_stack) > 1:
             return action == "quit"
+        if action not in self._offered:
+            return action == "pause" and not self.prompt.display
         return not self.prompt.display or action in ("open", "back", "quit", "move")
 
     def get_system_commands(self, screen: Screen[object]) -> list[SystemCommand]:
@@ -142,7 +145,10 @@ class Dashboard(Marking, Handover):
 
     def action_pause(self) -> None:
         self.awaited_after = None
-        self._travel(lambda transport: transport.toggle_pause())
+        if self.feed.transport:
+            self._travel(lambda transport: transport.toggle_pause())
+        else:
+            self.action_freeze()
 
     def action_step(self, windows: int) -> None:
         self._travel(lambda transport: transport.step(windows))
@@ -204,6 +210,8 @@ class Dashboard(Marking, Handover):
             self._trail.clear()
         elif opening.page != view.page or opening.topic not in (0, view.topic) or opening.thread:
             self._trail = [*self._trail[-50:], (view.page, view.topic)]
+        if opening.topic and (opening.topic != view.topic or view.page != "topic"):
+            self.pages["topic"].reset(self.canvas.body)
         view.page = opening.page
         self.select(opening.topic)
         if opening.search or opening.thread:

@@ -7,7 +7,7 @@ from math import ceil
 from tdt_tui.ui.lines import Line
 
 _BLOCKS = " ▁▂▃▄▅▆▇█"
-_EIGHTHS = " ▏▎▍▌▋▊▉"
+_HEADROOM = 1.34  # Keeps the sparklines of neighbouring rows apart.
 _DOTS = ((0x40, 0x04, 0x02, 0x01), (0x80, 0x20, 0x10, 0x08))  # By column, then from the bottom up.
 
 
@@ -20,7 +20,8 @@ def columns(values: Sequence[float], height: int, top: float | None = None) -> l
 
 def sparkline(values: Sequence[float], width: int, top: float | None = None) -> str:
     """The latest values, with the newest at the right edge."""
-    return columns(values[-width:], 1, top)[0].rjust(width)
+    values = values[-width:]
+    return columns(values, 1, (top or max(values, default=0)) * _HEADROOM)[0].rjust(width)
 
 
 def stretched(values: Sequence[float], width: int) -> list[float]:
@@ -28,8 +29,8 @@ def stretched(values: Sequence[float], width: int) -> list[float]:
 
 
 def bar(share: float, width: int) -> str:
-    whole, part = divmod(max(round(min(share, 1) * width * 8), share > 0), 8)
-    return ("█" * whole + _EIGHTHS[part])[:width].ljust(width)
+    whole, part = divmod(max(round(min(share, 1) * width * 2), share > 0), 2)
+    return ("━" * whole + "╸" * part).ljust(width)
 
 
 def runs(cells: Sequence[tuple[str, str]]) -> Line:

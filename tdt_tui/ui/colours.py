@@ -12,6 +12,7 @@ _LOOKS = {
     #            dark                 light                 terminal            no colour
     "":         ("#d5dae3 on #12151b", "#262b33 on #fbfaf7", "default on default", "none"),
     "dim":      ("#8891a1",            "#68707d",            "dim",              "dim"),
+    "quiet":    ("#59616f",            "#a0a5ad",            "dim",              "dim"),
     "faint":    ("#39414f",            "#c9cbd0",            "dim",              "dim"),
     "strong":   ("bold #f2f5fa",       "bold #0d1117",       "bold",             "bold"),
     "bold":     ("bold",               "bold",               "bold",             "bold"),

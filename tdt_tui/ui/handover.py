@@ -7,6 +7,7 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tdt_tui.driver.frames import Wish
 from tdt_tui.driver.worker import explain
 from tdt_tui.learning.theme_fits import CLASSIC_MODELS
 from tdt_tui.outputs.links import link_to
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from tdt_tui.driver.workspace import Workspace
     from tdt_tui.outputs.exports import Document
 
+_MOMENT_TOPICS = 50
 _FITTED_POSTS = 5000
 _FITTED_THEMES = 8
 
@@ -41,12 +43,16 @@ class Handover(Shell):
             return
         page, topic, title = view.page, view.topic, view.title_of(view.topic)
         rows, fits = list(self.pages.topics.items(frame)) if page == "overview" else [], list(view.fits)
+        label = "Export to (.csv .json .md)"
+        if page == "topic" and not frame.has_begun:
+            page, label = "moment", "It has not begun. Export this moment's topics to"
 
         def document(workspace: "Workspace") -> "Document":
             from tdt_tui.driver import documents
 
             makers: dict[str, Callable[[], Document]] = {
                 "overview": lambda: documents.of_topics(frame, rows),
+                "moment": lambda: documents.of_topics(now := workspace.frame(Wish(_MOMENT_TOPICS)), now.rows),
                 "topic": lambda: documents.of_topic(workspace, topic, title),
                 "alerts": lambda: documents.of_alerts(frame),
                 "themes": lambda: documents.of_themes(frame, fits),
@@ -60,8 +66,8 @@ class Handover(Shell):
 
             write_document(document(workspace), path)
 
-        stem = {"overview": "topics", "topic": f"topic-{topic}"}.get(page, page)
-        self._save_as("Export to (.csv .json .md)", f"tdt-{stem}", ".csv", export)
+        stem = {"overview": "topics", "moment": "topics", "topic": f"topic-{topic}"}.get(page, page)
+        self._save_as(label, f"tdt-{stem}", ".csv", export)
 
     def action_report(self) -> None:
         source = self.view.status.source

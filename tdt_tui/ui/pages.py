@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from textual.geometry import Region
 
 from tdt_tui.driver.frames import Wish
 from tdt_tui.ui.lines import Line
-from tdt_tui.ui.panel import Panel
+from tdt_tui.ui.panel import FAR, Panel
 from tdt_tui.ui.panels import alerts, growth, inspection, posts, profile, themes
 from tdt_tui.ui.panels.help import Help
 from tdt_tui.ui.panels.topics import Topics
@@ -66,6 +66,13 @@ class Page:
             self.focus = next((panel for panel in layout if panel.takes_focus), self.focus)
         return layout
 
+    def reset(self, region: Region) -> None:
+        """Back to the first panel, and each to its top."""
+        panels = self.order(region)
+        for panel in panels:
+            panel.move(-FAR)
+        self.focus = next(iter(panels), self.focus)
+
     def order(self, region: Region) -> list[Panel]:
         return list(dict.fromkeys(panel for layout in self._choices(region) for panel in layout if panel.takes_focus))
 
@@ -120,11 +127,11 @@ class Pages(dict[str, Page]):
     def wish(self, layout: Layout) -> Wish:
         view = self._view
         if view.page == "overview":
-            depth = "brief" if self._preview in layout else "none"
+            depth: Literal["brief", "none"] = "brief" if self._preview in layout else "none"
             is_sorted = self.topics.sorted_by is not None
-            return Wish(self.topics.rows_wanted, is_sorted, view.filter, view.topic, depth)  # type: ignore[arg-type]
+            return Wish(self.topics.rows_wanted, is_sorted, view.filter, view.topic, view.anchor, depth)
         if view.page == "topic":
-            return Wish(topic=view.topic, depth="full")
+            return Wish(topic=view.topic, anchor=view.anchor, depth="full")
         if view.page == "alerts":
             return Wish(filter=view.filter, topic=self.history.topic(), depth="brief")
         if view.page == "posts":
@@ -159,9 +166,9 @@ class Pages(dict[str, Page]):
         middle, low = across((authors, 0.5), (words, 0.5)), across((related, 0.58), (links, 0.42))
         right = down((why, 0.32), (signals, 8), (middle, 0.39), (low, 0.29))
         sheets = [
-            down((why, 0.42), (chart, 0.58)),
+            down((why, 0.45), (chart, 0.55)),
             written,
-            across((authors, 0.52), (links, 0.48)),
+            down((authors, 0.7), (links, 0.3)),
             down((words, REST), (signals, 8)),
             related,
         ]
@@ -183,7 +190,8 @@ class Pages(dict[str, Page]):
             across((down((listed, 0.6), (self.classics, 0.4)), 0.5), (right, 0.5)),
             [
                 down((listed, 0.67), (share, 0.33)),
-                down((across((words, 0.5), (its_topics, 0.5)), 13), (typical, REST)),
+                down((words, 13), (its_topics, REST)),
+                down((typical, REST)),
                 down((self.classics, REST)),
             ],
             "next_panel(1) fit_classics open copy_post export pause",

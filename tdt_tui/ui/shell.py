@@ -6,9 +6,10 @@ from concurrent.futures import Future
 from dataclasses import replace
 from math import inf
 from time import monotonic, thread_time
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import App, ComposeResult
+from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from tdt_tui.config import DashboardSettings
@@ -17,17 +18,18 @@ from tdt_tui.driver.frames import Frame, Wish
 from tdt_tui.driver.worker import explain
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.safe_text import safe_text
-from tdt_tui.ui.actions import available
+from tdt_tui.ui.actions import ACTIONS, available
 from tdt_tui.ui.canvas import Canvas
 from tdt_tui.ui.colours import NO_COLOUR, sign_of, textual_theme
 from tdt_tui.ui.pages import Pages
 from tdt_tui.ui.panel import Panel
 from tdt_tui.ui.prompt import Prompt
-from tdt_tui.ui.view import View
+from tdt_tui.ui.view import LastSeen, View
 
 if TYPE_CHECKING:
     from tdt_tui.driver.workspace import Workspace
 
+_FROZEN = "snapshot", "volume", "rows", "matching", "alerts"
 _POLL = 0.1
 _FRAME_SPACING = 0.25
 _HURRIED_SPACING = 0.5
@@ -48,6 +50,10 @@ class Shell(App[None]):
     CSS_PATH = "dashboard.tcss"
     AUTO_FOCUS = None
     TITLE = "tdt"
+    # Priority bindings run in the order typed, even when one key opens the prompt for the next.
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(",".join(action.keys.split()), action.call, action.label, priority=True) for action in ACTIONS
+    ]
 
     def __init__(self, feed: Feed, settings: DashboardSettings) -> None:
         colours = NO_COLOUR if os.environ.get("NO_COLOR") else settings.theme
@@ -63,10 +69,6 @@ class Shell(App[None]):
         self._newest_alert: int | None = None
         self._next_frame = self._next_header = self._next_toast = 0.0
         self._message_until = inf
-        for action in self.actions:
-            for key in action.keys.split():
-                # Priority bindings run in the order typed, even when a key opens the prompt for the next.
-                self._bindings.bind(key, action.call, action.label, show=False, priority=True)
         for theme in ("dark", "light"):
             self.register_theme(textual_theme(theme))
         self.use_colours(colours)
@@ -174,10 +176,12 @@ class Shell(App[None]):
             return
         old = view.frame
         if old and not is_whole and (frame.wish.filter, frame.wish.rows) == (old.wish.filter, old.wish.rows):
-            frame = replace(frame, snapshot=old.snapshot, rows=old.rows, matching=old.matching, alerts=old.alerts)
+            frame = replace(frame, **{name: getattr(old, name) for name in _FROZEN})
         is_asked_for = frame.wish == self.pages.wish(self.canvas.placed)
+        if frame.selected_row and frame.dossier and frame.dossier.first_post:
+            view.last_seen = LastSeen(frame.selected, frame.selected_row.title, frame.dossier.first_post.id)
         if view.topic == frame.wish.topic and view.topic not in (0, frame.selected):
-            if not view.follows_top:
+            if not view.follows_top and old and old.snapshot.posts <= frame.snapshot.posts:
                 self.say(f"Topic {view.topic} has merged into topic {frame.selected}")
             view.topic = frame.selected
         is_jump = status.phase in ("paused", "ended") and status.revision != self._revision

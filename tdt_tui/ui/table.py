@@ -21,21 +21,21 @@ class Column(Generic[Item]):
 class Table(Generic[Item]):
     def __init__(self, columns: Sequence[Column[Item]], width: int) -> None:
         *self.columns, self.last = columns
-        wanted = max(self.last.width, width * 2 // 5)
+        wanted = max(self.last.width, width * 3 // 8)
         while self.columns and self.indent + wanted > width:
             self.columns.remove(min(reversed(self.columns), key=lambda column: column.rank))
         self.room = width - self.indent
 
     @property
     def indent(self) -> int:
-        return sum(column.width + 1 for column in self.columns) + 1
+        return sum(len(self._aligned(column, "")) + 1 for column in self.columns) + 1
 
     def heading(self, sorted_by: Column[Item] | None = None, arrow: str = "") -> Line:
         line: Line = []
         for column in self.columns:
-            title = column.title.ljust(column.width) if column.is_left else column.title.rjust(column.width)
+            title = self._aligned(column, column.title)
             if column is sorted_by:
-                line.append(((title.rstrip() + arrow).ljust(column.width + 1), "accent bold"))
+                line.append(((title.rstrip() + arrow).ljust(len(title) + 1), "accent bold"))
             else:
                 line.append((f"{title} ", "dim"))
         is_last = self.last is sorted_by
@@ -46,12 +46,17 @@ class Table(Generic[Item]):
         for column in self.columns:
             text, role = column.cell(item)
             text = text[: column.width]
-            line.append((f"{text.ljust(column.width) if column.is_left else text.rjust(column.width)} ", role))
+            line.append((f"{self._aligned(column, text)} ", role))
         text, role = self.last.cell(item)
         return [*line, (f" {cut(text, self.room)}", role)]
 
     def column_at(self, x: int) -> Column[Item]:
         for column in self.columns:
-            if (x := x - column.width - 1) < 0:
+            if (x := x - len(self._aligned(column, "")) - 1) < 0:
                 return column
         return self.last
+
+    def _aligned(self, column: Column[Item], text: str) -> str:
+        if not column.is_left:
+            return text.rjust(column.width)
+        return " " * (column is not self.columns[0]) + text.ljust(column.width)

@@ -2,10 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from tdt_tui.driver.feed import Status
 from tdt_tui.driver.frames import AlertRow, Frame
 from tdt_tui.learning.theme_fits import ThemeFit
+
+
+class LastSeen(NamedTuple):
+    """The topic last inspected, so that it can be found and named after a rewind."""
+
+    topic: int = 0
+    title: str = ""
+    first_post: str = ""
 
 
 @dataclass(slots=True)
@@ -16,6 +25,7 @@ class View:
     page: str = "overview"
     topic: int = 0
     follows_top: bool = True  # Until a topic is chosen, the selection is whichever leads the list.
+    last_seen: LastSeen = field(default_factory=LastSeen)
     filter: str = ""
     search: str = ""
     thread: str = ""
@@ -36,7 +46,12 @@ class View:
         if frame and frame.selected == topic and frame.selected_row:
             return frame.selected_row.title
         name = frame.names.get(topic) if frame else None
+        name = name or (self.last_seen.title if self.last_seen.topic == topic else None)
         return name or next((row.title for row in self.alerts_of(topic)), f"Topic {topic}")
+
+    @property
+    def anchor(self) -> str:
+        return self.last_seen.first_post if self.last_seen.topic == self.topic else ""
 
     def handle(self, author: str) -> str:
         return f"@{self.author_name(author)}" if author else "unknown author"

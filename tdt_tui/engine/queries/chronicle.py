@@ -25,17 +25,19 @@ class Chronicle:
     def __init__(self) -> None:
         self.stride = 1
         self.headlines: dict[int, Post] = {}  # By the number of the alert.
-        self._posts = 0
+        self.posts = 0
         self._revise_at = _REVISE_EVERY
         self._times: list[Floats] = [np.zeros(0)]
         self._topics, self._alerted = TopicColumn(), TopicColumn()
         self._alerts: dict[int, Alert] = {}
 
     def add(self, engine: Engine, posts: Sequence[Post], update: Update) -> None:
-        sample = slice(-self._posts % self.stride, None, self.stride)
-        self._posts += len(posts)
+        sample = slice(-self.posts % self.stride, None, self.stride)
+        self.posts += len(posts)
         times = np.array([post.created_at.timestamp() for post in posts[sample]])
-        self._times.append(np.minimum(times, engine.lookup.now))
+        if len(times):
+            latest = self._times[-1][-1:].max(initial=-np.inf)
+            self._times.append(np.maximum.accumulate(np.minimum(times, engine.lookup.now).clip(latest)))
         self._topics.add(update.topics[sample], update.merges)
         self._alerted.add(np.array([alert.topic for alert in update.alerts], np.int64), update.merges)
         for alert in update.alerts:
@@ -47,7 +49,7 @@ class Chronicle:
             self.revise(engine.snapshot(0).alerts)
         if len(self._times) > _MOST_PARTS:
             self.times()
-        if self._posts > _MOST_POSTS * self.stride:
+        if self.posts > _MOST_POSTS * self.stride:
             self.stride *= 2
             self._times, self._topics = [self.times()[::2]], self._topics.cut(slice(None, None, 2))
         if len(self._alerts) > 2 * _MOST_ALERTS:
@@ -66,7 +68,8 @@ class Chronicle:
 
     def times(self) -> Floats:
         """As the clock saw them: a late post counts when it arrived."""
-        self._times = [np.maximum.accumulate(np.concatenate(self._times))]
+        if len(self._times) > 1:
+            self._times = [np.concatenate(self._times)]
         return self._times[0]
 
     def topics(self) -> Ints:

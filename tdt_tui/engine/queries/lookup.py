@@ -55,6 +55,9 @@ class Lookup:
         states = self._views.states(slot_of(topics))  # type: ignore[arg-type]
         return topics[np.char.startswith(states, start)]
 
+    def has_begun(self, topic: int) -> bool:
+        return bool(topic <= self._topics.last_id[0])
+
     def is_live(self, topic: int) -> bool:
         head = self._topics.heads[slot_of(topic)]
         return bool(topic and head["id"] == topic and self.now - head["last_seen"] <= head["life"])

@@ -42,7 +42,11 @@ def _moments(view: View, frame: Frame, first: float) -> list[_Moment]:
 def growth_lines(view: View, frame: Frame, width: int, height: int, with_legend: bool = True) -> list[Line]:
     dossier, scales = frame.dossier, frame.snapshot.scales
     if not (dossier and dossier.times and frame.snapshot.time) or width < 30:
-        return wrap("Its posts are older than those kept.", width, "dim") if dossier and not dossier.times else []
+        return (
+            wrap("Its posts are older than those kept.", width, "dim")
+            if dossier and frame.has_begun and not dossier.times
+            else []
+        )
     times, detail = dossier.times, dossier.detail
     threshold, span = (detail.major_posts, detail.major_span) if detail else (scales.major_posts, scales.major_span)
     wait = detail.time_to_major if detail else None

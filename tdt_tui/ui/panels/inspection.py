@@ -31,6 +31,8 @@ MEANINGS = {
 def facts(view: View, frame: Frame) -> list[Line]:
     row = frame.selected_row
     if not row:
+        if not frame.has_begun:
+            return [[labelled("not begun")]]
         kept = len(frame.dossier.times) if frame.dossier else 0
         return [[labelled("ended")], [(f"{counted(kept, 'post')} kept", "")]]
     signals, account = row.topic.signals, row.largest_account
@@ -48,6 +50,14 @@ def facts(view: View, frame: Frame) -> list[Line]:
     return parts
 
 
+def _verdict(frame: Frame) -> str:
+    if not frame.has_begun:
+        return "At this moment the topic has not begun. Space plays on, and n runs to the next alert."
+    return (
+        "" if not frame.dossier else frame.dossier.detail.verdict if frame.dossier.detail else "This topic has ended."
+    )
+
+
 def weighted(words: Sequence[tuple[str, float]], width: int, flagged: Sequence[str] = ()) -> list[Line]:
     top, length = max((weight for _, weight in words), default=1) or 1, min(max(width // 3, 4), 24)
     return [
@@ -57,7 +67,7 @@ def weighted(words: Sequence[tuple[str, float]], width: int, flagged: Sequence[s
             (cut(word, width - length - 5), "good" if word in flagged else ""),
             (" new" * (word in flagged), "good bold"),
         ]
-        for word, weight in words
+        for word, weight in sorted(words, key=lambda entry: -entry[1])
     ]
 
 
@@ -77,7 +87,7 @@ class Why(Panel):
 
     def lines(self, frame: Frame, width: int, height: int) -> list[Line]:
         detail, alerts = frame.dossier.detail if frame.dossier else None, self.view.alerts_of(frame.selected)
-        lines = wrap(detail.verdict if detail else "This topic has ended." * bool(frame.dossier), width, "strong")
+        lines = wrap(_verdict(frame), width, "strong")
         for row in reversed(alerts):
             lines += alert_lines(row, width)
         is_news = not alerts or alerts[0].alert.time != frame.snapshot.time
@@ -205,7 +215,7 @@ class Preview(Panel):
         lines = wrap(self.view.title_of(frame.selected), width, "strong", most=2)
         lines += flowed(facts(self.view, frame), width, " · ")
         lines += [[], *growth_lines(self.view, frame, width, min(height // 3, 10), with_legend=False)]
-        lines += wrap(dossier.detail.verdict if dossier.detail else "This topic has ended.", width, "dim")
+        lines += wrap(_verdict(frame), width, "dim")
         for folded in reversed(dossier.posts):
             if len(lines) + 2 >= height:
                 break

@@ -13,7 +13,7 @@ from tdt_tui.ui.panel import Listing, Opening
 from tdt_tui.ui.table import Column, Table
 from tdt_tui.ui.view import View
 
-_TREND_WINDOWS = 10
+_TREND_WINDOWS = 8
 _REORDER_EVERY = 1.0
 _HELD_AFTER_A_KEY = 3.0
 _TWO_LINES_FROM = 20  # Lines in the panel.
@@ -23,7 +23,7 @@ _URGENCY = ("fading", "growing", "major", "emerging")
 
 def chance(row: TopicRow) -> Span:
     if row.topic.state == "major" or not row.topic.probability:
-        return "–", "faint"
+        return "–", "quiet"
     return f"{row.topic.probability:.0%}", "warning" if row.topic.state == "emerging" else ""
 
 
@@ -33,12 +33,12 @@ def _signal(name: str, row: TopicRow) -> float:
 
 def _rate_column(name: str, rank: int) -> Column[TopicRow]:
     value = partial(_signal, name)
-    return Column(name, 3, lambda row: (rate(value(row)), "" if value(row) else "faint"), value, rank)
+    return Column(name, 3, lambda row: (rate(value(row)), "" if value(row) else "quiet"), value, rank)
 
 
 def _count_column(title: str, width: int, name: str, rank: int, role: str = "") -> Column[TopicRow]:
     value = partial(_signal, name)
-    return Column(title, width, lambda row: (compact(value(row)), role if value(row) else "faint"), value, rank)
+    return Column(title, width, lambda row: (compact(value(row)), role if value(row) else "quiet"), value, rank)
 
 
 def _followers(row: TopicRow) -> int:
@@ -72,7 +72,7 @@ COLUMNS: list[Column[TopicRow]] = [
     Column("Orig", 4, lambda row: (compact(_originals(row)), "dim"), _originals, 3),
     _count_column("RTs", 4, "retweets", 5, "dim"),
     _count_column("Users", 5, "authors", 6),
-    Column("Top", 4, lambda row: (compact(n), "") if (n := _followers(row)) else ("–", "faint"), _followers, 4),
+    Column("Top", 4, lambda row: (compact(n), "") if (n := _followers(row)) else ("–", "quiet"), _followers, 4),
     Column(
         "Age", 4, lambda row: (format_duration(row.topic.signals.age).split()[0], "dim"), partial(_signal, "age"), 2
     ),
@@ -164,7 +164,7 @@ class Topics(Listing[TopicRow]):
 
     def item_lines(self, item: TopicRow, width: int, is_current: bool) -> list[Line]:
         line = self._table.row(item)
-        return [line, [("  ", ""), self._headline(item, width - 2)]] if self._has_two_lines else [line]
+        return [line, [(" " * 11 + "» ", "quiet"), self._headline(item, width - 13)]] if self._has_two_lines else [line]
 
     def when_empty(self, frame: Frame) -> str:
         if self.view.filter:

@@ -7,7 +7,7 @@ from tdt_tui.ui.colours import sign_of
 from tdt_tui.ui.lines import Line, compact, stamp
 from tdt_tui.ui.panel import Panel
 
-_MOST_WINDOWS = 120
+_LEAST_WINDOWS = 48
 _MARGIN = 5
 
 
@@ -19,8 +19,8 @@ class Volume(Panel):
         if not snapshot.time or height < 2 or width < 30:
             return []
         room, window, now = width - _MARGIN, snapshot.scales.window, snapshot.time.timestamp()
-        count = min(room, _MOST_WINDOWS)
-        volume = [0] * (count - len(snapshot.volume)) + list(snapshot.volume[-count:])
+        count = min(room, max(len(frame.volume), _LEAST_WINDOWS))
+        volume = [0] * (count - len(frame.volume)) + list(frame.volume[-count:])
         ago = [count - 1 - column * count // room for column in range(room)]
         alerted = {
             int(now // window - row.alert.time.timestamp() // window): sign_of(row.alert.kind)
