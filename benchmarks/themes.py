@@ -10,7 +10,8 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
+from functools import cache
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -53,21 +54,24 @@ def read(path: Path) -> list[Post]:
     return [post for batch in Recording([path]) for post in batch.posts]
 
 
-def steps_of(posts: list[Post], size: int | None) -> list[sparse.csr_matrix]:
-    """The engine's own terms, cut into steps of so many posts or, for None, at the engine's own updates."""
+def samples_of(posts: list[Post]) -> list[sparse.csr_matrix]:
+    """What the engine learns from at each of its updates."""
     engine, samples = Engine(), []
-    engine.on_theme_sample = lambda _, sample: samples.append(
-        (
-            np.diff(sample.starts),
-            engine.themes.keys(sample.terms[: sample.starts[-1]]),
-            sample.weights[: sample.starts[-1]].copy(),
-        )
-    )
+
+    def keep(_: object, sample: Matrix) -> None:
+        end = sample.starts[-1]
+        samples.append((np.diff(sample.starts), engine.themes.keys(sample.terms[:end]), sample.weights[:end].copy()))
+
+    engine.on_theme_sample = keep
     engine.feed(posts)
     lengths, keys, weights = map(np.concatenate, zip(*samples, strict=True))
     whole = sparse.csr_matrix((weights, np.unique(keys, return_inverse=True)[1], np.append(0, lengths.cumsum())))
-    edges = range(0, len(lengths) + 1, size) if size else np.cumsum([0, *(len(sample[0]) for sample in samples)])
-    return [whole[start:end] for start, end in pairwise(edges)]
+    return [whole[start:end] for start, end in pairwise(np.cumsum([0, *(len(sample[0]) for sample in samples)]))]
+
+
+def recut(samples: list[sparse.csr_matrix], size: int) -> list[sparse.csr_matrix]:
+    whole = sparse.vstack(samples, "csr")
+    return [whole[start:end] for start, end in pairwise(range(0, whole.shape[0] + 1, size))]
 
 
 def as_posts(step: sparse.csr_matrix) -> Matrix:
@@ -89,8 +93,8 @@ def dense_tops(themes: np.ndarray) -> Tops:
     return [top[row[top] > 0] for row in themes if row.any() for top in [np.argsort(-row)[:TOP_WORDS]]]
 
 
-def run_coherent(steps: list[sparse.csr_matrix], **settings: float) -> Run:
-    model = CoherentNMF(ThemeSettings(most=THEMES, **settings))
+def run_coherent(steps: list[sparse.csr_matrix]) -> Run:
+    model = CoherentNMF(ThemeSettings(most=THEMES))
     terms, weights = model.state.themes
 
     def tops() -> Tops:
@@ -103,8 +107,7 @@ def run_scikit_learn(steps: list[sparse.csr_matrix]) -> Run:
     from sklearn.decomposition import MiniBatchNMF
 
     model = MiniBatchNMF(THEMES, batch_size=STEP, random_state=0)
-    # In single precision the model slows severalfold, as the weights of unused words fade to denormal numbers.
-    return run([step.astype(float) for step in steps], model.partial_fit, lambda: dense_tops(model.components_))
+    return run(steps, model.partial_fit, lambda: dense_tops(model.components_))
 
 
 def run_gensim(steps: list[sparse.csr_matrix]) -> Run:
@@ -155,9 +158,9 @@ def report_pull(label: str, steps: list[sparse.csr_matrix]) -> None:
     )
 
 
-def report_scaling(posts: list[Post]) -> None:
+def report_scaling(samples: list[sparse.csr_matrix]) -> None:
     for size in (250, 1000, 4000, 16000):
-        steps = steps_of(posts, size)
+        steps = recut(samples, size)
         print(f"  {size:>6,} posts a step: {run_coherent(steps).seconds / (size * len(steps)) * 1e6:.2f} us a post")
 
 
@@ -194,13 +197,16 @@ def first_flag(updates: list[tuple[datetime, list[Theme]]], words: set[str], lea
     return None
 
 
+@cache
+def chatter() -> np.ndarray:
+    texts = (post.text for post in simulate(0, np.inf) if post.label is None and not post.retweet_of)
+    return np.array(list(islice(texts, 60_000)), object)
+
+
 def steady(seed: int, windows: int, pace: int, planted_from: int, planted_share: float) -> Iterator[Post]:
     """The simulator's chatter, shuffled to take out its daily round, with a theme planted from some window on."""
     random, start = np.random.default_rng(seed), datetime(2026, 1, 1, tzinfo=UTC)
-    stream = simulate(seed, np.inf)
-    chatter = (post.text for post in stream if post.label is None and not post.retweet_of)
-    texts = [next(chatter) for _ in range(windows * pace)]
-    random.shuffle(texts)
+    texts = random.permutation(chatter())[: windows * pace].tolist()
     for number, text in enumerate(texts):
         if number >= planted_from * pace and random.random() < planted_share:
             text = " ".join([*random.choice(PLANTED.split(), 5, replace=False), *text.split()[:4]])
@@ -227,12 +233,13 @@ def main() -> None:
     for name in STREAMS:
         print(name)
         posts = read(data / "streams" / f"{name}.jsonl.gz")
-        steps = steps_of(posts, STEP)
+        samples = samples_of(posts)
+        steps = recut(samples, STEP)
         compare(steps)
         report_pull(f"{STEP:,} posts a step", steps)
-        report_pull("the engine's updates", steps_of(posts, None))
+        report_pull("the engine's updates", samples)
         if name == "london":
-            report_scaling(posts)
+            report_scaling(samples)
             report_share_of_engine(posts)
         if name == "agency":
             updates = updates_of(posts)

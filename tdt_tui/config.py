@@ -88,7 +88,7 @@ class ProfileSettings(Section, frozen=True):
 class ThemeSettings(Section, frozen=True):
     most: Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")] = 30
     posts: Annotated[int, Meta(ge=20, le=1_000_000, description="a whole number from 20 to 1000000")] = 200
-    pull: Annotated[float, Meta(ge=0, le=10, description="a number from 0 to 10")] = 0.002
+    pull: Annotated[float, Meta(ge=0, le=10, description="a number from 0 to 10")] = 0.0025
     sparsity: Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1")] = 0.12
 
 

@@ -24,7 +24,7 @@ from tdt_tui.engine.themes.seeding import LEAST_POSTS, find_seeds, new_seeds, ne
 _TWINS = 0.45  # The cosine from which two themes are one.
 _USE_HALF_LIFE = 600  # Posts, since a share of fewer is mostly noise, but never under one update.
 _IN_EARNEST = 0.1  # The fall in a post's squared error from which it counts as a use, not as a stray word.
-_UNUSED = 0.004  # The use below which a theme retires.
+_UNUSED = 0.005  # The use below which a theme retires.
 _LEAST_FAMILIAR_SHARE = 0.01
 _FAMILIAR_MARGIN = 1.5  # A seed that is not news must have this many times the use of the theme that it replaces.
 _NEWS_MARGIN = 0.2

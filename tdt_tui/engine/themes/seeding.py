@@ -11,7 +11,7 @@ from tdt_tui.engine.themes.factorisation import Matrix, Themes, Work, accumulate
 LEAST_POSTS = 5
 _LEAST_LEAD_POSTS = 3
 _POORLY_EXPLAINED = 0.3  # Of a post's squared length.
-_LEAST_SUPPORT = 0.07  # A post's match with the rest of a group, not counting the best word that they share.
+_LEAST_SUPPORT = 0.1  # A post's match with the rest of a group, not counting the best word that they share.
 _LEAST_NEWS_SUPPORT = 0.045  # A surge is evidence in itself.
 _MOST_FAILURES = 3
 _LEADS = 128
