@@ -169,17 +169,17 @@ def report_share_of_engine(posts: list[Post]) -> None:
 
     def timed(method: Callable) -> Callable:
         def call(*arguments: object) -> object:
-            start = time.process_time()
+            start = time.thread_time()
             result = method(*arguments)
-            spent.append(time.process_time() - start)
+            spent.append(time.thread_time() - start)
             return result
 
         return call
 
     engine.themes.add, engine.themes.update = timed(engine.themes.add), timed(engine.themes.update)
-    start = time.process_time()
+    start = time.thread_time()
     engine.feed(posts)
-    print(f"  Themes took {sum(spent):.2f} s of the engine's {time.process_time() - start:.2f} s")
+    print(f"  Themes took {sum(spent):.2f} s of the engine thread's {time.thread_time() - start:.2f} s")
 
 
 def updates_of(posts: list[Post], config: Config | None = None) -> list[tuple[datetime, list[Theme]]]:

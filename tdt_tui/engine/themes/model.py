@@ -1,5 +1,6 @@
 """Coherent NMF from update to update: themes are born, move, merge and retire."""
 
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,8 @@ _IN_EARNEST = 0.1  # The fall in a post's squared error from which it counts as 
 _UNUSED = 0.005  # The use below which a theme retires.
 _LEAST_FAMILIAR_SHARE = 0.01
 _FAMILIAR_MARGIN = 1.5  # A seed that is not news must have this many times the use of the theme that it replaces.
+_FAMILIAR_EVERY = 1000  # Posts between searches for seeds that are not news, since those can wait.
+_SETTLING_UPDATES = 5
 _NEWS_MARGIN = 0.2
 
 
@@ -118,6 +121,8 @@ class CoherentNMF:
         """Give each seed a free slot or, at the cap, that of the least used theme. Return whether any got one."""
         state, seeds, count = self.state, self._seeds, len(codes.strongest)
         least = max(LEAST_POSTS, count * max(_LEAST_FAMILIAR_SHARE, _FAMILIAR_MARGIN * state.use.min()))
+        if self.updates > _SETTLING_UPDATES and self.updates % ceil(_FAMILIAR_EVERY / count):
+            least = np.inf
         room = np.empty((3, count), np.int64)
         found = find_seeds(state.word_uses, self.updates, posts, codes.explained, float(least), self._work, seeds, room)
         added = False

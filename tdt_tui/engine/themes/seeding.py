@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdt_tui.engine.compiled import TINY, Floats, Ints, Row, Table, kernel, step
+from tdt_tui.engine.compiled import TINY, Floats, Ints, Row, Table, kernel, prefetch, step
 from tdt_tui.engine.text.vocabulary import TERMS
 from tdt_tui.engine.themes.factorisation import Matrix, Themes, Work, accumulate, new_themes, rank, take_strongest
 
@@ -60,8 +60,10 @@ def find_seeds(
     poor, is_member, sketches, poor_count, touched = room[0], room[1], room[2], 0, 0
     everything = uses[_ALL_POSTS]
     _bring_forward(everything, update)
-    everything.now = len(posts.starts) - 1
-    for post in range(len(posts.starts) - 1):
+    everything.now = last = len(posts.starts) - 1
+    for post in range(last):
+        for position in range(posts.starts[min(post + 3, last)], posts.starts[min(post + 4, last)]):
+            prefetch(uses, posts.terms[position])
         squares, sketches[post] = 0.0, 0
         for position in range(posts.starts[post], posts.starts[post + 1]):
             sketches[post] |= _bit(posts.terms[position])
@@ -83,7 +85,8 @@ def find_seeds(
     for position in range(touched):
         term = work.touched[position]
         promise = uses[term].poor * _standing(uses[term], everything)
-        leads = rank(seeds.leads, seeds.promise, leads, term, promise)
+        if promise >= min(_SURGE_FIRST, least_familiar / 2):
+            leads = rank(seeds.leads, seeds.promise, leads, term, promise)
 
     found = failures = 0
     for lead in range(leads):
