@@ -19,7 +19,7 @@ from tdt_tui.learning.theme_fits import CLASSIC_MODELS, TOO_FEW_POSTS, ClassicMo
 from tdt_tui.learning.theme_scores import diversity, npmi
 from tdt_tui.posts import Post
 
-_NEGLIGIBLE = 1e-6  # Of the largest singular value, or of a theme's largest weight.
+_NEGLIGIBLE = 1e-4  # Of the largest singular value, or of a theme's largest weight.
 _LDA_VISITS = 30_000  # Posts visited in all passes together.
 
 
