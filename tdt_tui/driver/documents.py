@@ -11,6 +11,7 @@ from tdt_tui.outputs.exports import Document, Record
 from tdt_tui.outputs.links import link_to
 from tdt_tui.posts import Post
 
+_LEADING_TOPICS = 50
 _POST_FIELDS = ("created_at", "author", "followers", "text", "id", "lang", "retweet_of", "reply_to", "quote_of")
 
 
@@ -19,8 +20,11 @@ def of_topics(frame: Frame, rows: Sequence[TopicRow]) -> Document:
     return Document("Topics", facts, {"topics": list(map(_topic, rows)), "alerts": list(map(_alert, frame.alerts))})
 
 
-def of_topic(workspace: Workspace, topic: int, title: str) -> Document:
-    frame = workspace.frame(Wish(topic=topic, depth="full"))
+def of_topic(workspace: Workspace, topic: int, anchor: str, title: str) -> Document:
+    frame = workspace.frame(Wish(topic=topic, anchor=anchor, depth="full"))
+    if not frame.has_begun:
+        frame = workspace.frame(Wish(_LEADING_TOPICS))
+        return of_topics(frame, frame.rows)._replace(title="Topics before that one began")
     dossier, archive = frame.dossier, workspace.archive
     facts: Record = {"time": frame.snapshot.time, "topic": frame.selected, "state": "ended"}
     facts |= _topic(frame.selected_row) if frame.selected_row else {}

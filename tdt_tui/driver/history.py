@@ -12,7 +12,7 @@ from tdt_tui.store.marks import Marks
 
 _MOST = 10
 _BUSY_SPACING = 250_000  # Posts between checkpoints at full speed, where each is felt.
-_IDLE_SPACING = 25_000
+_IDLE_SPACING = 10_000
 _ENDLESS_REACH = 5_000_000  # Posts of a pipe that can be rewound. Their tape takes disk.
 
 

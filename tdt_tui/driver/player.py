@@ -4,7 +4,7 @@ import time as wall
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import takewhile
-from math import inf, isfinite
+from math import inf
 from typing import TYPE_CHECKING, NamedTuple
 
 from tdt_tui.config import Config
@@ -23,6 +23,7 @@ _LONGEST_SILENCE = 2.0  # Seconds of waiting from which a gap is skipped.
 _OPENING_POSTS = 300
 _CHUNK_POSTS = 8192
 _TICK = 0.1
+_END_OF_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
 class Goal(NamedTuple):
@@ -45,6 +46,7 @@ class Player(Worker):
         speed: float | None = None,
         notices: Callable[[], Sequence[str]] = tuple,
         opening_posts: int = _OPENING_POSTS,
+        is_paused: bool = False,
     ) -> None:
         super().__init__(source)
         self.transport = self
@@ -52,7 +54,7 @@ class Player(Worker):
         self._speed = speed
         self._opening_posts = 0 if speed else opening_posts
         self._skips_gaps = True
-        self._is_paused = False
+        self._is_paused = is_paused
         self._goal: Goal | None = None
         self._cursor = Cursor()
         self._start = self._playhead = -inf
@@ -99,7 +101,7 @@ class Player(Worker):
             self._tell("ended" if self._tape.is_whole else "paused" if self._is_paused else "waiting")
             self._ticked = inf
             return IDLE
-        if self._is_paused and not self._goal:
+        if self._is_paused and not self._goal and self._history.posts:
             self._tell("paused")
             self._history.keep_if_due(self._cursor, True, page.progress is None)
             self._ticked = inf
@@ -108,6 +110,8 @@ class Player(Worker):
             self.report(phase="compiling")
         ahead = page.posts[self._cursor.post : self._cursor.post + _CHUNK_POSTS]
         due = self._due(page, ahead, max(elapsed, 0))
+        if self._goal and self._goal.is_rewind and len(due) < len(ahead):  # One step back tends to follow another.
+            self._history.keep_if_due(self._cursor, True, page.progress is None)
         is_waiting = self._play(page, due) == len(due) < len(ahead)
         if is_waiting and self._goal and self._goal.query is None:
             self._playhead, self._goal = self._goal.time, None
@@ -126,6 +130,8 @@ class Player(Worker):
             self._start = self._playhead = next_time
         if self._goal:
             until = max(self._goal.time, self._start)
+        elif self._is_paused:
+            return ahead[:1]  # A pause before the first post still shows where the stream starts.
         elif self._history.posts < self._opening_posts:
             is_short = page.progress == (0, 1)
             self._opening_posts = min(
@@ -169,9 +175,10 @@ class Player(Worker):
         if self.workspace.is_repeating and phase != "rewinding":
             self._history.resume()
             self.report(revision=self.status.revision + 1)
+        shown = self._goal.time if self._goal and self._goal.is_rewind else self._playhead
         self.report(
             phase=phase,
-            time=datetime.fromtimestamp(self._playhead, UTC) if self._history.posts else None,
+            time=datetime.fromtimestamp(shown, UTC) if self._history.posts else None,
             speed=self._current_speed(),
             skips_gaps=self._skips_gaps,
             notices=tuple(self._notices()),
@@ -193,7 +200,7 @@ class Player(Worker):
 
     def _heading(self) -> float:
         """The time that a further move counts from."""
-        return self._goal.time if self._goal and isfinite(self._goal.time) else self._playhead
+        return self._goal.time if self._goal and self._goal.time < _END_OF_TIME else self._playhead
 
     def _step(self, windows: int) -> None:
         self._seek(Goal(self._heading() + windows * self.workspace.engine.lookup.window))
@@ -203,12 +210,11 @@ class Player(Worker):
         if goal.time == -inf:
             return
         self._is_paused, self._opening_posts = True, 0
-        self._goal = Goal(
-            max(goal.time, self._start), goal.query, is_rewind=self.workspace.is_repeating and goal.query is None
-        )
-        if self._goal.time < self.workspace.engine.lookup.now and self._history.posts:
-            self._goal = self._goal._replace(is_rewind=True)
+        time = max(goal.time, self._start)
+        if time < self.workspace.engine.lookup.now and self._history.posts:
             self.report(phase="rewinding", revision=self.status.revision + 1)
-            checkpoint = self._history.rewind(self._goal.time)
+            checkpoint = self._history.rewind(time)
             self._cursor, self._playhead = checkpoint.cursor, checkpoint.time
-            self._goal = self._goal._replace(time=max(self._goal.time, self._playhead))
+            time = max(time, checkpoint.time)
+        self._goal = Goal(time, goal.query, is_rewind=self.workspace.is_repeating and time < _END_OF_TIME)
+        self.report(phase="rewinding" if self._goal.is_rewind else "seeking")

@@ -29,6 +29,7 @@ class Dashboard(Marking, Handover):
         if isinstance(event, events.Key):
             self.feed.give_way()
             self.view.message = ""
+            self.dismiss_toast()
         await super().on_event(event)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -64,7 +65,6 @@ class Dashboard(Marking, Handover):
     def action_open_newest(self) -> None:
         alerts = self.view.frame.snapshot.alerts if self.view.frame else ()
         if alerts:
-            self.clear_notifications()
             self._open(
                 Opening("topic", alerts[-1].topic)
                 if alerts[-1].topic
@@ -81,7 +81,6 @@ class Dashboard(Marking, Handover):
 
     async def action_back(self) -> None:
         view, page = self.view, self.canvas.page
-        self.clear_notifications()
         if self.prompt.display:
             await self.prompt.close(is_accepted=False)
         elif view.page == "posts" and page.focus is self.pages.thread and self._trail[-1:] == [("posts", view.topic)]:
@@ -130,7 +129,7 @@ class Dashboard(Marking, Handover):
 
     def action_freeze(self) -> None:
         self.view.is_frozen = not self.view.is_frozen
-        self.say("Frozen. Posts are still taken in; f thaws the view" if self.view.is_frozen else "")
+        self.say("Frozen. Posts are still taken in. Press f to thaw it" if self.view.is_frozen else "")
 
     def action_next_theme(self) -> None:
         if self.canvas.colours == NO_COLOUR:
@@ -144,7 +143,6 @@ class Dashboard(Marking, Handover):
         self.say(f"The bell is {'on' if self.rings_bell else 'off'}")
 
     def action_pause(self) -> None:
-        self.awaited_after = None
         if self.feed.transport:
             self._travel(lambda transport: transport.toggle_pause())
         else:
@@ -159,19 +157,19 @@ class Dashboard(Marking, Handover):
 
     def action_skip_gaps(self) -> None:
         self.say("Quiet gaps are played in full" if self.view.status.skips_gaps else "Quiet gaps are skipped")
-        self._travel(lambda transport: transport.toggle_gaps())
+        if self.feed.transport:
+            self.feed.transport.toggle_gaps()
 
     def action_next_alert(self) -> None:
         alerts = self.view.frame.snapshot.alerts if self.view.frame else ()
-        self.awaited_after = alerts[-1].number if alerts else 0
-        self._travel(lambda transport: transport.run_to_alert(self.view.filter))
+        self._travel(lambda transport: transport.run_to_alert(self.view.filter), alerts[-1].number if alerts else 0)
 
     def action_previous_alert(self) -> None:
         frame = self.view.frame
         earlier = (row for row in frame.alerts if row.alert.time != frame.snapshot.time) if frame else iter(())
         row = self.panel.alert() if self.view.page == "alerts" and self.pages.history.chosen else next(earlier, None)
         if row:
-            self.awaited_after = row.alert.number - 1
+            self.select(row.alert.topic)
             self._travel(lambda transport: transport.go_to(row.alert.time))
         else:
             self.say("There is no earlier alert")
@@ -189,10 +187,9 @@ class Dashboard(Marking, Handover):
             return
         self._travel(lambda transport: transport.shift(where) if isinstance(where, float) else transport.go_to(where))
 
-    def _travel(self, move: Callable[[Transport], None]) -> None:
+    def _travel(self, move: Callable[[Transport], None], awaited_after: int | None = None) -> None:
         if self.feed.transport:
-            self.view.is_frozen = False
-            self.clear_notifications()
+            self.view.is_frozen, self.awaited_after = False, awaited_after
             move(self.feed.transport)
 
     def _set_filter(self, text: str) -> None:

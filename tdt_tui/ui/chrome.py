@@ -53,7 +53,8 @@ def _health(view: View, width: int) -> Line:
     ]
     if time:
         time = time.astimezone(UTC)
-        parts.append((8, [(f"{time.day} {time:%b %Y %H:%M:%S}", ""), (" UTC", "dim")]))
+        date = "" if status.connection and width < 120 else f"{time.day} {time:%b %Y} "
+        parts.append((8, [(f"{date}{time:%H:%M:%S}", ""), (" UTC", "dim")]))
     if status.progress is not None:
         length = max(width // 12, 6)
         done = round(status.progress * length)

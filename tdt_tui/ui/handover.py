@@ -7,7 +7,6 @@ from os.path import expanduser
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tdt_tui.driver.frames import Wish
 from tdt_tui.driver.worker import explain
 from tdt_tui.learning.theme_fits import CLASSIC_MODELS
 from tdt_tui.outputs.links import link_to
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
     from tdt_tui.driver.workspace import Workspace
     from tdt_tui.outputs.exports import Document
 
-_MOMENT_TOPICS = 50
 _FITTED_POSTS = 5000
 _FITTED_THEMES = 8
 
@@ -41,19 +39,15 @@ class Handover(Shell):
         if not (frame := view.frame) or view.page == "help":
             self.say("There is nothing here to export")
             return
-        page, topic, title = view.page, view.topic, view.title_of(view.topic)
+        page, topic, anchor, title = view.page, view.topic, view.anchor, view.title_of(view.topic)
         rows, fits = list(self.pages.topics.items(frame)) if page == "overview" else [], list(view.fits)
-        label = "Export to (.csv .json .md)"
-        if page == "topic" and not frame.has_begun:
-            page, label = "moment", "It has not begun. Export this moment's topics to"
 
         def document(workspace: "Workspace") -> "Document":
             from tdt_tui.driver import documents
 
             makers: dict[str, Callable[[], Document]] = {
                 "overview": lambda: documents.of_topics(frame, rows),
-                "moment": lambda: documents.of_topics(now := workspace.frame(Wish(_MOMENT_TOPICS)), now.rows),
-                "topic": lambda: documents.of_topic(workspace, topic, title),
+                "topic": lambda: documents.of_topic(workspace, topic, anchor, title),
                 "alerts": lambda: documents.of_alerts(frame),
                 "themes": lambda: documents.of_themes(frame, fits),
                 "posts": lambda: documents.of_posts(workspace, frame),
@@ -61,23 +55,25 @@ class Handover(Shell):
             }
             return makers[page]()
 
-        def export(workspace: "Workspace", path: Path) -> None:
+        def export(workspace: "Workspace", path: Path) -> str:
             from tdt_tui.outputs.exports import write_document
 
-            write_document(document(workspace), path)
+            write_document(made := document(workspace), path)
+            return made.title
 
-        stem = {"overview": "topics", "moment": "topics", "topic": f"topic-{topic}"}.get(page, page)
-        self._save_as(label, f"tdt-{stem}", ".csv", export)
+        stem = {"overview": "topics", "topic": f"topic-{topic}"}.get(page, page)
+        self._save_as("Export to (.csv .json .md)", f"tdt-{stem}", ".csv", export)
 
     def action_report(self) -> None:
         source = self.view.status.source
 
-        def report(workspace: "Workspace", path: Path) -> None:
+        def report(workspace: "Workspace", path: Path) -> str:
             from tdt_tui.outputs.exports import write_new
             from tdt_tui.outputs.report import report_html
 
             names = workspace.frame(self.view.frame.wish).names if self.view.frame else {}
             write_new(path, report_html(source, workspace.engine, workspace.chronicle, names).encode())
+            return "the report"
 
         self._save_as("Write the report to", "tdt-report", ".html", report)
 
@@ -112,12 +108,11 @@ class Handover(Shell):
             self.copy_to_clipboard(text)
         self.say(f"Copied {what}: {text}" if text else otherwise)
 
-    def _save_as(self, label: str, stem: str, suffix: str, write: Callable[["Workspace", Path], None]) -> None:
+    def _save_as(self, label: str, stem: str, suffix: str, write: Callable[["Workspace", Path], str]) -> None:
         def save(name: str) -> None:
             def job(workspace: "Workspace") -> str:
                 path = Path(expanduser(name or default))  # noqa: PTH111
-                write(workspace, path)
-                return f"Wrote {path.resolve()}"
+                return f"Wrote {path}: {write(workspace, path)}"
 
             self.change(job)
 

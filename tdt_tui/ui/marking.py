@@ -66,14 +66,12 @@ class Marking(Shell):
 
     def action_acknowledge_all(self) -> None:
         alerts = [row.alert for row in self.view.frame.alerts if not row.is_acknowledged] if self.view.frame else []
-        self.clear_notifications()
         self.change(
             lambda w: f"Acknowledged {len(alerts):,}" if w.mark_alerts("acknowledged", alerts) else "None is new"
         )
 
     def _mark_alert(self, kind: MarkKind, value: str, done: str) -> None:
         if row := self.panel.alert():
-            self.clear_notifications()
             self.change(lambda w: f"{done if w.mark_alerts(kind, [row.alert], value) else 'Unmarked'}: {row.title}")
         else:
             self.say("This topic has no alert. Tab or 3 leads to the alerts")

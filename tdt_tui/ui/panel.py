@@ -12,7 +12,7 @@ Item = TypeVar("Item")
 FAR = 1 << 30
 
 _BEFORE_DATA = {
-    "compiling": "Compiling the engine. This takes about a minute, on the first run only.",
+    "compiling": "Compiling the engine. This can take a minute, on the first run only.",
     "waiting": "Waiting for the first posts…",
     "live": "Waiting for the first posts…",
     "failed": "No posts were read.",

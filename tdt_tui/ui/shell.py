@@ -21,6 +21,7 @@ from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.ui.actions import ACTIONS, available
 from tdt_tui.ui.canvas import Canvas
 from tdt_tui.ui.colours import NO_COLOUR, sign_of, textual_theme
+from tdt_tui.ui.lines import cut
 from tdt_tui.ui.pages import Pages
 from tdt_tui.ui.panel import Panel
 from tdt_tui.ui.prompt import Prompt
@@ -36,6 +37,7 @@ _HURRIED_SPACING = 0.5
 _LONGEST_SPACING = 2.0
 _REST_PER_WORK = 15  # A frame is followed by so many times its cost in peace, to leave the processor to the engine.
 _MESSAGE_SECONDS = 4.0
+_TOAST_TEXT = 48
 _TOAST_SECONDS = 6.0
 _TOAST_SPACING = 3.0
 
@@ -64,7 +66,8 @@ class Shell(App[None]):
         self.pages = Pages(self.view, feed.transport is not None)
         self.canvas, self.prompt = Canvas(self.view, self.pages, self.actions, colours), Prompt()
         self.awaited_after: int | None = None  # After running to an alert, its topic is selected.
-        self._is_started = self._is_asking = self._is_outdated = False
+        self._is_asking = self._is_outdated = self._has_toast = False
+        self._deferred: list[Callable[[Workspace], str]] = []
         self._revision, self._wish = 0, Wish()
         self._newest_alert: int | None = None
         self._next_frame = self._next_header = self._next_toast = 0.0
@@ -82,16 +85,20 @@ class Shell(App[None]):
         """Whether the screen shows all that the feed has to say."""
         is_current = self._revision == self.feed.status.revision or self.view.is_frozen
         is_wanted = self._wish == self.pages.wish(self.canvas.placed) and not self._is_outdated
-        return is_current and is_wanted and not self._is_asking and self.view.status == self.feed.status
+        return (
+            is_current
+            and is_wanted
+            and not (self._is_asking or self._deferred)
+            and self.view.status == self.feed.status
+        )
 
     def compose(self) -> ComposeResult:
         yield self.canvas
         yield self.prompt
 
     def on_ready(self) -> None:
-        self._is_started = True
         self.feed.start()
-        self.set_interval(_POLL, self._poll)
+        self.set_interval(_POLL, self.poll)
 
     def use_colours(self, colours: str) -> None:
         self.canvas.colours = colours
@@ -112,13 +119,20 @@ class Shell(App[None]):
             self.say(message)
             self.shown_changed()
 
-        if self.view.frame:
+        if self.feed.status.phase == "rewinding":
+            self._deferred.append(change)
+        elif self.view.frame:
             self.ask(change, done)
 
     def say(self, message: str, is_bad: bool = False) -> None:
         self.view.message, self.view.is_message_bad = message, is_bad
         self._message_until = monotonic() + _MESSAGE_SECONDS * (1 + is_bad)
         self.canvas.redraw(only=())
+
+    def dismiss_toast(self) -> None:
+        if self._has_toast:
+            self._has_toast = False
+            self.clear_notifications()
 
     def shown_changed(self) -> None:
         self.canvas.redraw()
@@ -152,20 +166,22 @@ class Shell(App[None]):
             self.view.failure = explain(error)
             self.canvas.redraw()
 
-    def _poll(self) -> None:
+    def poll(self) -> None:
         now, view, status = monotonic(), self.view, self.feed.status
         if status.failure and not status.revision:
             self.exit()  # With nothing to look at, one line says it better.
         if now > self._message_until:
             view.message, self._message_until = "", inf
             self.canvas.redraw(only=())
+        while self._deferred and status.phase != "rewinding":
+            self.change(self._deferred.pop(0))
         is_turn = status.phase != view.status.phase
-        if status != view.status and (is_turn or now >= self._next_header):
+        is_still = status.phase in ("paused", "ended", "failed")
+        if status != view.status and (is_turn or is_still or now >= self._next_header):
             view.status, self._next_header = status, now + _FRAME_SPACING
             self.canvas.redraw(only=None if is_turn else ())
         if view.page == "overview" and self.pages.topics.is_stale:
             self.canvas.redraw()
-        is_still = status.phase in ("paused", "ended", "failed")
         if is_still or now >= self._next_frame:
             self.request_frame(is_due=status.revision != self._revision and not (view.is_frozen and view.frame))
 
@@ -203,7 +219,7 @@ class Shell(App[None]):
         newest = alerts[-1].number if alerts else 0
         if self.awaited_after is not None and status.phase == "paused" and newest > self.awaited_after:
             self.select(alerts[-1].topic)
-            self.awaited_after, self._next_toast = None, 0.0
+            self.awaited_after, self._next_toast, self._newest_alert = None, 0.0, newest - 1
         if status.phase == "seeking" or monotonic() < self._next_toast:
             return
         seen, self._newest_alert = self._newest_alert, newest
@@ -211,9 +227,10 @@ class Shell(App[None]):
             return
         alert, more = alerts[-1], self._newest_alert - seen - 1
         chance = f", {alert.probability:.0%} chance" if alert.kind == "emerging" else ""
-        self.clear_notifications()
+        self.dismiss_toast()
+        self._has_toast = True
         self.notify(
-            safe_text(frame.names.get(alert.topic) or ", ".join(alert.words))[:100],
+            cut(frame.names.get(alert.topic) or ", ".join(alert.words), _TOAST_TEXT),
             title=f"{sign_of(alert.kind)[0]} {alert.kind}{chance}{f', and {more} more' * bool(more)} · o opens",
             severity="error" if alert.kind == "major" else "warning",
             timeout=_TOAST_SECONDS,
