@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tdt_tui.config import Config
 from tdt_tui.driver.feed import Phase
+from tdt_tui.driver.frames import Wish
 from tdt_tui.driver.tape import Cursor, Page, Tape
 from tdt_tui.driver.worker import IDLE, Worker
 from tdt_tui.posts import Batch, Post
@@ -53,7 +54,7 @@ class Player(Worker):
         self._batches, self._config, self._marks, self._notices = batches, config, marks, notices
         self._speed = speed
         self._opening_posts = 0 if speed else opening_posts
-        self._skips_gaps = True
+        self._skips_gaps, self._is_compiling = True, False
         self._is_paused = is_paused
         self._goal: Goal | None = None
         self._cursor = Cursor()
@@ -106,13 +107,16 @@ class Player(Worker):
             self._history.keep_if_due(self._cursor, True, page.progress is None)
             self._ticked = inf
             return IDLE
-        if self._is_compiling and not self._history.posts:
+        if self._is_compiling:
             self.report(phase="compiling")
         ahead = page.posts[self._cursor.post : self._cursor.post + _CHUNK_POSTS]
         due = self._due(page, ahead, max(elapsed, 0))
         if self._goal and self._goal.is_rewind and len(due) < len(ahead):  # One step back tends to follow another.
             self._history.keep_if_due(self._cursor, True, page.progress is None)
         is_waiting = self._play(page, due) == len(due) < len(ahead)
+        if self._is_compiling and self._history.posts:
+            self.workspace.frame(Wish(rows=1, depth="full"))  # Its kernels are compiled under the same notice.
+            self._is_compiling = False
         if is_waiting and self._goal and self._goal.query is None:
             self._playhead, self._goal = self._goal.time, None
         if self._goal:

@@ -21,6 +21,7 @@ from tdt_tui.posts import Post
 
 _STORIES = 30
 _LISTED_ALERTS = 1000
+_CHARTED_SHARE = 0.97  # Of a story's posts. The last few straggle on for weeks.
 _ALERT_HEADINGS = "Time (UTC)", "Kind", "Chance", "Posts", "Outcome", "Lead", "Topic"
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'"
 
@@ -95,10 +96,12 @@ def _card(story: _Story, chronicle: Chronicle, names: Mapping[int, str]) -> str:
     major, stride = story.major, chronicle.stride
     warning = "no warning" if major.lead is None else f"alerted {format_duration(major.lead)} ahead"
     size = f"{'about ' * (stride > 1)}{len(story.times) * stride:,} posts"
+    start_of_tail = story.times[int(len(story.times) * _CHARTED_SHARE) :][:1].max(initial=major.time.timestamp())
+    alerts = [alert for alert in story.alerts if alert.time.timestamp() <= start_of_tail]
     return (
         f'<section><h3 dir="auto">{_title(major, names)}</h3>'
         f'<p class="dim">{size} · major at {_minute(major.time.timestamp())} · {warning}</p>'
-        f"{volume_chart(story.times, stride, story.alerts, 460, 120)}"
+        f"{volume_chart(story.times[story.times <= start_of_tail], stride, alerts, 460, 130)}"
         f"{_quote(chronicle.headlines.get(major.number))}</section>"
     )
 

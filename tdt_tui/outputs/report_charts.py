@@ -13,7 +13,7 @@ _STEPS = np.array([1, 5, 15, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 
 _LEAD_EDGES = (0, MINUTE, 5 * MINUTE, 15 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY)
 _SIGNS = {"emerging": "▲", "major": "●"}
 _BAR_PIXELS = 4
-_TOP, _BOTTOM = 16, 34
+_TOP, _BOTTOM = 16, 44
 
 
 def volume_chart(times: Floats, weight: int, alerts: Sequence[Alert], width: int, height: int) -> str:
@@ -29,7 +29,7 @@ def volume_chart(times: Floats, weight: int, alerts: Sequence[Alert], width: int
     for alert in alerts:
         x = min(max((alert.time.timestamp() - start) / step * across, 5), width - 5)
         if alert.kind in _SIGNS:
-            shapes.append(_label(_SIGNS[alert.kind], x, floor + 13, kind=alert.kind))
+            shapes.append(_label(_SIGNS[alert.kind], x, floor + 13 + 11 * (alert.kind == "major"), kind=alert.kind))
     ticks = width // 220
     for tick in range(ticks + 1):
         time = datetime.fromtimestamp(start + len(counts) * step * tick / ticks, UTC)

@@ -16,7 +16,7 @@ from tdt_tui.ui.marking import Marking
 from tdt_tui.ui.panel import FAR, Opening
 from tdt_tui.ui.times import parse_destination
 
-_QUERY_HINT = 'word  "a phrase"  @author  lang:fr  is:major  !not'
+_QUERY_HINT = 'word "a phrase" @author lang:fr is:major !not'
 
 
 class Dashboard(Marking, Handover):
@@ -75,14 +75,14 @@ class Dashboard(Marking, Handover):
 
     async def action_open(self) -> None:
         if self.prompt.display:
-            await self.prompt.close(is_accepted=True)
+            await self.close_prompt(is_accepted=True)
         elif opening := self.panel.opening():
             self._open(opening)
 
     async def action_back(self) -> None:
         view, page = self.view, self.canvas.page
         if self.prompt.display:
-            await self.prompt.close(is_accepted=False)
+            await self.close_prompt(is_accepted=False)
         elif view.page == "posts" and page.focus is self.pages.thread and self._trail[-1:] == [("posts", view.topic)]:
             page.focus = self.pages.results
             self._go_back()
@@ -129,6 +129,8 @@ class Dashboard(Marking, Handover):
 
     def action_freeze(self) -> None:
         self.view.is_frozen = not self.view.is_frozen
+        if not self.view.is_frozen:
+            self.renew()
         self.say("Frozen. Posts are still taken in. Press f to thaw it" if self.view.is_frozen else "")
 
     def action_next_theme(self) -> None:
@@ -175,7 +177,7 @@ class Dashboard(Marking, Handover):
             self.say("There is no earlier alert")
 
     def action_go_to(self) -> None:
-        self.enquire("Go to", self._go_to, hint="-2h   +30m   18:05   3 Dec 18:05   2020-12-03   start   end")
+        self.enquire("Go to", self._go_to, hint="-2h, +30m, 18:05, 3 Dec 18:05, start, end")
 
     def _go_to(self, text: str) -> None:
         if not text or not (now := self.feed.status.time):
@@ -189,7 +191,9 @@ class Dashboard(Marking, Handover):
 
     def _travel(self, move: Callable[[Transport], None], awaited_after: int | None = None) -> None:
         if self.feed.transport:
-            self.view.is_frozen, self.awaited_after = False, awaited_after
+            if self.view.is_frozen:
+                self.action_freeze()
+            self.awaited_after = awaited_after
             move(self.feed.transport)
 
     def _set_filter(self, text: str) -> None:

@@ -105,6 +105,8 @@ def footer(view: View, hints: str, actions: Sequence[Action], width: int) -> Bar
     if view.message:
         role = "danger bold" if view.is_message_bad else "strong"
         return Bar(tinted(padded([(f" {cut(view.message, width - 1)}", role)], width), "bar"))
+    if view.prompt_help:
+        return Bar(tinted(padded([(f" {view.prompt_help}", "dim")], width), "bar"))
     hint_of = {"pause": "play" * (view.status.phase == "paused"), "filter": "search" * (view.page == "posts")}
     by_call = {action.call: action._replace(hint=hint_of.get(action.call) or action.hint) for action in actions}
     wanted = [by_call[call] for call in (*hints.split(), "command_palette", *_ALWAYS) if call in by_call]

@@ -118,4 +118,4 @@ class Handover(Shell):
 
         names = (f"{stem}{f'-{number}' * (number > 1)}{suffix}" for number in count(1))
         default = next(name for name in names if not Path(name).exists())
-        self.enquire(label, save, hint=default)
+        self.enquire(label, save, hint="enter alone takes the name shown", default=default)

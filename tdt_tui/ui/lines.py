@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
+from tdt_tui.durations import MINUTE, format_duration
 from tdt_tui.outputs.safe_text import safe_text
 
 Span: TypeAlias = tuple[str, str]  # Text, and its roles with spaces between: see `colours.py`.
@@ -100,6 +101,10 @@ def compact(number: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def roughly(seconds: float) -> str:
+    return format_duration(seconds if seconds < 5 * MINUTE else round(seconds / MINUTE) * MINUTE)
 
 
 def rate(value: float) -> str:

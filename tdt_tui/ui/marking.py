@@ -32,13 +32,13 @@ class Marking(Shell):
         def mute(word: str) -> None:
             self._toggle_word("mute author" if word.startswith("@") else "mute word", word, "Muted", "Unmuted")
 
-        self.enquire("Mute", mute, hint="a whole word, a phrase or an @author; again to unmute")
+        self.enquire("Mute", mute, hint="a word, phrase or @author; again unmutes")
 
     def action_watch(self) -> None:
         def watch(word: str) -> None:
             self._toggle_word("watch", word, "Watching for", "No longer watching for")
 
-        self.enquire("Watch", watch, hint="a word or phrase that raises an alert; again to stop")
+        self.enquire("Watch", watch, hint="a word or phrase to alert on; again stops")
 
     def action_undo(self) -> None:
         self.change(lambda w: f"Undone: {describe(mark)}" if (mark := w.undo()) else "Nothing to undo")

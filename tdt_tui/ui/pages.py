@@ -74,7 +74,10 @@ class Page:
         self.focus = next(iter(panels), self.focus)
 
     def order(self, region: Region) -> list[Panel]:
-        return list(dict.fromkeys(panel for layout in self._choices(region) for panel in layout if panel.takes_focus))
+        """The same at every size."""
+        shown = [panel for layout in self._choices(region) for panel in layout if panel.takes_focus]
+        in_sheets = [panel for arrange in self.sheets for panel in arrange(region) if panel in shown]
+        return list(dict.fromkeys(in_sheets + shown))
 
     def strip(self, region: Region) -> Line | None:
         """Names the panels that Tab leads through, when some are out of sight."""
@@ -187,7 +190,7 @@ class Pages(dict[str, Page]):
         return Page(
             "Themes",
             listed,
-            across((down((listed, 0.6), (self.classics, 0.4)), 0.5), (right, 0.5)),
+            across((down((listed, 0.5), (self.classics, 0.5)), 0.5), (right, 0.5)),
             [
                 down((listed, 0.67), (share, 0.33)),
                 down((words, 13), (its_topics, REST)),

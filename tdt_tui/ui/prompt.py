@@ -23,11 +23,11 @@ class Prompt(Horizontal):
         yield self._label
         yield self._input
 
-    def open(self, label: str, on_done: Callable[[str], None], value: str, hint: str, is_eager: bool) -> None:
+    def open(self, label: str, on_done: Callable[[str], None], value: str, default: str, is_eager: bool) -> None:
         """An eager prompt reports every keystroke, and an empty text if it is cancelled."""
         self._on_done, self._is_eager, self.display = on_done, is_eager, True
         self._label.update(label)
-        self._input.placeholder, self._input.value = hint, value
+        self._input.placeholder, self._input.value = default, value
         self._input.cursor_position = len(value)
         self.screen.set_focus(self._input, scroll_visible=False)
 

@@ -21,9 +21,10 @@ from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.ui.actions import ACTIONS, available
 from tdt_tui.ui.canvas import Canvas
 from tdt_tui.ui.colours import NO_COLOUR, sign_of, textual_theme
-from tdt_tui.ui.lines import cut
+from tdt_tui.ui.lines import counted, cut
 from tdt_tui.ui.pages import Pages
 from tdt_tui.ui.panel import Panel
+from tdt_tui.ui.panels.profile import ABOUT_ALERTS
 from tdt_tui.ui.prompt import Prompt
 from tdt_tui.ui.view import LastSeen, View
 
@@ -83,7 +84,7 @@ class Shell(App[None]):
     @property
     def is_settled(self) -> bool:
         """Whether the screen shows all that the feed has to say."""
-        is_current = self._revision == self.feed.status.revision or self.view.is_frozen
+        is_current = self._revision == self.feed.status.revision
         is_wanted = self._wish == self.pages.wish(self.canvas.placed) and not self._is_outdated
         return (
             is_current
@@ -115,9 +116,8 @@ class Shell(App[None]):
         """Do something to the workspace, say what it returns, and show the result."""
 
         def done(message: str) -> None:
-            self._is_outdated = True
             self.say(message)
-            self.shown_changed()
+            self.renew()
 
         if self.feed.status.phase == "rewinding":
             self._deferred.append(change)
@@ -133,6 +133,11 @@ class Shell(App[None]):
         if self._has_toast:
             self._has_toast = False
             self.clear_notifications()
+
+    def renew(self) -> None:
+        """Fetch a whole frame, even if the view is frozen."""
+        self._is_outdated = True
+        self.shown_changed()
 
     def shown_changed(self) -> None:
         self.canvas.redraw()
@@ -183,14 +188,18 @@ class Shell(App[None]):
         if view.page == "overview" and self.pages.topics.is_stale:
             self.canvas.redraw()
         if is_still or now >= self._next_frame:
-            self.request_frame(is_due=status.revision != self._revision and not (view.is_frozen and view.frame))
+            self.request_frame(is_due=status.revision != self._revision)
 
     def _show(self, status: Status, frame: Frame, cost: float, is_whole: bool) -> None:
         self._is_asking, view, started = False, self.view, thread_time()
         if status.phase == "rewinding":
             self._is_outdated = True
             return
-        old = view.frame
+        old, fresh = view.frame, frame
+        if not old and (kept := sum(mark.kind not in ABOUT_ALERTS for mark in frame.marks)):
+            self.say(f"{counted(kept, 'mark')} from earlier runs still in force; 6 lists them")
+        if old and not is_whole and frame.wish == old.wish:
+            frame = replace(old, unacknowledged=frame.unacknowledged)
         if old and not is_whole and (frame.wish.filter, frame.wish.rows) == (old.wish.filter, old.wish.rows):
             frame = replace(frame, **{name: getattr(old, name) for name in _FROZEN})
         is_asked_for = frame.wish == self.pages.wish(self.canvas.placed)
@@ -204,7 +213,7 @@ class Shell(App[None]):
         if is_jump or not old or old.wish.filter != frame.wish.filter or old.marks != frame.marks:
             self.pages.topics.release()
         view.frame, view.status, self._revision = frame, self.feed.status, status.revision
-        self._announce(status, frame)
+        self._announce(status, fresh)
         self.canvas.redraw()
         is_hurried = status.phase == "seeking" or status.speed == inf
         rest = _REST_PER_WORK * (cost + 2 * (thread_time() - started)) / (1 if is_hurried else 3)
@@ -249,6 +258,17 @@ class Shell(App[None]):
         return self.canvas.page.focus
 
     def enquire(
-        self, label: str, on_done: Callable[[str], None], value: str = "", hint: str = "", is_eager: bool = False
+        self,
+        label: str,
+        on_done: Callable[[str], None],
+        value: str = "",
+        hint: str = "",
+        default: str = "",
+        is_eager: bool = False,
     ) -> None:
-        self.prompt.open(label, on_done, safe_text(value), hint, is_eager)
+        self.view.prompt_help = f"enter accepts · esc cancels{f' · {hint}' * bool(hint)}"
+        self.prompt.open(label, on_done, safe_text(value), default, is_eager)
+
+    async def close_prompt(self, is_accepted: bool) -> None:
+        self.view.prompt_help = ""
+        await self.prompt.close(is_accepted)

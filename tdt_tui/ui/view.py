@@ -33,6 +33,7 @@ class View:
     is_frozen: bool = False
     failure: str = ""  # Of the dashboard's own questions. The feed's is in the status.
     message: str = ""  # Shown for a moment in place of the keys.
+    prompt_help: str = ""  # Likewise while the prompt is open.
     is_message_bad: bool = False
     fits: list[ThemeFit] = field(default_factory=list)
     fitting: str = ""  # The classic model being fitted, or why none could be.

@@ -15,7 +15,7 @@ from tdt_tui.store.marks import Marks
 from tdt_tui.ui.app import Dashboard
 
 CONFIG = override(with_profile(Config()), {"major": {"posts": 100, "span": "24h"}}, "tests")
-PATIENCE = 40  # The first test may have to compile the engine.
+PATIENCE = 240  # The first test may have to compile the engine.
 
 
 @cache

@@ -42,7 +42,7 @@ class Chronicle:
         self._alerted.add(np.array([alert.topic for alert in update.alerts], np.int64), update.merges)
         for alert in update.alerts:
             self._alerts[alert.number] = alert
-            if alert.kind == "major" and (headline := engine.lookup.headline(engine.lookup.survivor(alert.topic))):
+            if alert.kind == "major" and (headline := _headline(alert, posts, engine)):
                 self.headlines[alert.number] = headline
         # The engine remembers outcomes only for its latest alerts.
         if update.alerts and update.alerts[-1].number >= self._revise_at:
@@ -85,3 +85,14 @@ class Chronicle:
         other.headlines, other._alerts, other._times = dict(self.headlines), dict(self._alerts), list(self._times)
         other._topics, other._alerted = self._topics.cut(slice(None)), self._alerted.cut(slice(None))
         return other
+
+
+def _headline(alert: Alert, posts: Sequence[Post], engine: Engine) -> Post | None:
+    """The post that holds most of the alert's words. By the end of a batch, the topic's own may have moved on."""
+    cited = set(alert.post_ids)
+    candidates = [engine.lookup.headline(engine.lookup.survivor(alert.topic)), *(p for p in posts if p.id in cited)]
+    return max(
+        (post for post in candidates if post and post.text),
+        key=lambda post: sum(word in post.text for word in alert.words),
+        default=None,
+    )

@@ -7,7 +7,7 @@ from tdt_tui.durations import format_duration
 from tdt_tui.engine.snapshot import Alert, Score, TimeToMajor
 from tdt_tui.posts import Post
 from tdt_tui.ui.colours import labelled
-from tdt_tui.ui.lines import Line, Span, compact, counted, cut, flowed, rate, stamp, wrap
+from tdt_tui.ui.lines import Line, Span, compact, counted, cut, flowed, rate, roughly, stamp, wrap
 from tdt_tui.ui.panel import Listing, Opening, Panel
 from tdt_tui.ui.table import Column, Table
 from tdt_tui.ui.view import View
@@ -17,11 +17,11 @@ def outcome(alert: Alert) -> Span:
     if not alert.outcome:
         return "", ""
     text, role = labelled(alert.outcome)
-    return text if alert.lead is None else f"{text} +{format_duration(alert.lead)}", role
+    return text if alert.lead is None else f"{text} +{roughly(alert.lead)}", role
 
 
 def expectation(wait: TimeToMajor) -> str:
-    expected, soonest, latest = map(format_duration, (wait.expected, wait.soonest, wait.latest))
+    expected, soonest, latest = map(roughly, (wait.expected, wait.soonest, wait.latest))
     return f"Expected to be major in {expected} ({soonest} to {latest})."
 
 
@@ -37,7 +37,7 @@ def _score(score: Score) -> list[Line]:
         (f"{score.misses:,} missed", "danger"),
         (f"{score.pending:,} pending", "dim"),
     ]
-    lead = [] if score.median_lead is None else [[(f"median lead {format_duration(score.median_lead)}", "")]]
+    lead = [] if score.median_lead is None else [[(f"median lead {roughly(score.median_lead)}", "")]]
     return [*([count] for count in counts), *lead]
 
 
@@ -47,7 +47,7 @@ COLUMNS: list[Column[AlertRow]] = [
     Column("Kind", 10, lambda row: labelled(row.alert.kind), is_left=True),
     Column("Odds", 4, lambda row: (f"{row.alert.probability:.0%}" * (row.alert.kind == "emerging"), ""), rank=4),
     Column("Posts", 5, lambda row: (compact(row.alert.signals.size), ""), rank=3),
-    Column("Outcome", 14, lambda row: outcome(row.alert), rank=7, is_left=True),
+    Column("Outcome, lead", 14, lambda row: outcome(row.alert), rank=7, is_left=True),
     Column(
         "Topic",
         24,
@@ -74,7 +74,7 @@ class Alerts(Listing[AlertRow]):
         self.title = f"Alerts  /{self.view.filter}" if self.view.filter else "Alerts"
         if not self._is_full:
             self.note = " · ".join(text for ((text, _),) in score[:3])
-            return []
+            return [self._table.heading()] if self.height > 5 else []
         self.note = f"raised from a chance of {frame.snapshot.controls.probability:.0%}"
         return [*flowed(score, width, " · "), self._table.heading()]
 

@@ -4,10 +4,9 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from tdt_tui.driver.frames import Frame
-from tdt_tui.durations import format_duration
 from tdt_tui.ui.charts import bar, sparkline, stretched
 from tdt_tui.ui.colours import labelled
-from tdt_tui.ui.lines import Line, compact, counted, cut, fit, flowed, rate, spread, stamp, wrap
+from tdt_tui.ui.lines import Line, compact, counted, cut, fit, flowed, rate, roughly, spread, stamp, wrap
 from tdt_tui.ui.panel import Listing, Opening, Panel
 from tdt_tui.ui.panels.alerts import alert_lines, bullets, expectation
 from tdt_tui.ui.panels.growth import growth_lines
@@ -42,7 +41,7 @@ def facts(view: View, frame: Frame) -> list[Line]:
     parts.append([(f"{signals.size:,}", "strong"), (f" posts ({signals.retweets:,} retweets)", "dim")])
     parts.append([(f"{signals.authors:,}", "strong"), (" authors", "dim")])
     parts.append([(compact(signals.pace), "strong"), ("/h", "dim")])
-    parts.append([(format_duration(signals.age), "strong"), (" old", "dim")])
+    parts.append([(roughly(signals.age), "strong"), (" old", "dim")])
     if account:
         parts.append(
             [("largest ", "dim"), (f"{cut(view.handle(account.author), 24)} {compact(account.followers)}", "")]

@@ -8,7 +8,7 @@ from tdt_tui.ui.charts import bar
 from tdt_tui.ui.lines import Line, cut, wrap
 from tdt_tui.ui.panel import Listing, Opening, Panel
 
-_ABOUT_ALERTS = ("acknowledged", "verdict")
+ABOUT_ALERTS = ("acknowledged", "verdict")
 
 
 def _ranking(title: str, entries: Sequence[tuple[str, float]], width: int) -> list[Line]:
@@ -50,7 +50,7 @@ class KeyUsers(Panel):
 def describe(mark: Mark) -> str:
     if mark.kind == "sensitivity":
         return f"alert from a chance of {float(mark.value):.0%}"
-    if mark.kind in _ABOUT_ALERTS:
+    if mark.kind in ABOUT_ALERTS:
         return f"{mark.kind} {mark.value}".strip()
     subject = f"topic {mark.subject.split()[0]}" if mark.post_ids else f"“{mark.subject}”"
     return f"{mark.kind.removesuffix(' topic')} {subject}" + (f" as “{mark.value}”" if mark.value else "")
@@ -60,7 +60,7 @@ class MarkList(Listing[Mark]):
     title, name = "Your marks", "Marks"
 
     def items(self, frame: Frame) -> Sequence[Mark]:
-        return [mark for mark in reversed(frame.marks) if mark.kind not in _ABOUT_ALERTS]
+        return [mark for mark in reversed(frame.marks) if mark.kind not in ABOUT_ALERTS]
 
     def key(self, item: Mark) -> Hashable:
         return item.kind, item.subject

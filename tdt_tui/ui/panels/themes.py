@@ -1,6 +1,7 @@
 """Themes: their shares over time, their words and topics, and the classic models beside them."""
 
 from collections.abc import Hashable, Sequence
+from itertools import dropwhile
 
 from tdt_tui.driver.frames import Frame, TopicRow
 from tdt_tui.engine.snapshot import Theme
@@ -12,6 +13,8 @@ from tdt_tui.ui.panel import Listing, Opening, Panel
 from tdt_tui.ui.panels.inspection import weighted
 from tdt_tui.ui.panels.posts import post_lines
 from tdt_tui.ui.table import Column, Table
+
+_LEAST_UPDATES = 16
 
 
 def _joined(words: Sequence[tuple[str, float]]) -> str:
@@ -48,8 +51,8 @@ class Themes(Listing[Theme]):
 
     def heading(self, frame: Frame, width: int) -> list[Line]:
         self._table, themes = Table(COLUMNS, width), frame.snapshot.themes
-        self.note = f"{len(themes)}, of which {sum(theme.state == 'new' for theme in themes)} new" if themes else ""
-        return [self._table.heading()] if self.view.page == "themes" else []
+        self.note = f"{len(themes)} running, {sum(theme.state == 'new' for theme in themes)} new" if themes else ""
+        return [self._table.heading()] if self.height > 5 else []
 
     def item_lines(self, item: Theme, width: int, is_current: bool) -> list[Line]:
         return [self._table.row(item)]
@@ -76,7 +79,8 @@ class Share(Panel):
         if not (theme := chosen_theme(frame, self.view.theme)) or height < 2:
             return []
         self.title = f"Share of the stream: {_joined(theme.words[:3])}"
-        history = theme.history[5 - width :]
+        lifetime = len(list(dropwhile(lambda share: not share, theme.history)))
+        history = theme.history[-min(max(lifetime + 2, _LEAST_UPDATES), width - 5) :]
         rows = columns(stretched(history, width - 5), height - 1)
         labels = [f"{max(history, default=0):.0%}", *[""] * height]
         lines: list[Line] = [

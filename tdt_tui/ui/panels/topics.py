@@ -1,5 +1,6 @@
 """The list of topics."""
 
+import re
 from collections.abc import Hashable, Sequence
 from functools import partial
 from time import monotonic
@@ -18,6 +19,7 @@ _REORDER_EVERY = 1.0
 _HELD_AFTER_A_KEY = 3.0
 _TWO_LINES_FROM = 20  # Lines in the panel.
 _SORTED_ROWS = 60
+_ADDRESSEES = re.compile(r"^(RT @\S+ )?(@\S+ +)*(?=\S)")
 _URGENCY = ("fading", "growing", "major", "emerging")
 
 
@@ -182,7 +184,8 @@ class Topics(Listing[TopicRow]):
         return max(self.height // (1 + self._has_two_lines), 8)
 
     def _headline(self, row: TopicRow, width: int) -> Span:
-        return cut(row.topic.headline.text if row.topic.headline else "(its posts were deleted)", width), "dim"
+        post = row.topic.headline
+        return cut(_ADDRESSEES.sub("", post.text) if post else "(its posts were deleted)", width), "dim"
 
     def _arrange(self, frame: Frame) -> None:
         rows = list(frame.rows)

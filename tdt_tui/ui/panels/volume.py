@@ -37,8 +37,12 @@ class Volume(Panel):
         for column, windows in enumerate(ago):
             if windows in alerted and (not column or ago[column - 1] != windows):
                 axis[column] = alerted[windows]
-        for column in range(0, room - 14, max(room // 4, 24)):
+        column = 0
+        while column < room - 14:
             label = f"╵{stamp((now // window - ago[column]) * window)} "
             if all(role == "faint" for _, role in axis[column : column + len(label)]):
                 axis[column : column + len(label)] = [(letter, "dim") for letter in label]
+                column += max(room // 4, 24)
+            else:
+                column += 1
         return [*lines, [(f"/{format_duration(window).split()[0]}".rjust(4) + " ", "dim"), *runs(axis)]]
