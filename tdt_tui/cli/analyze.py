@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import ExitStack, closing
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
-from tdt_tui.cli.options import add_engine_options, read_config
+from tdt_tui.cli.options import add_engine_options, add_notify_option, notifying, read_config
 from tdt_tui.cli.progress import watched
 from tdt_tui.outputs.files import OutputFile, refuse_overwriting
 
@@ -18,6 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     group.add_argument("--alerts", metavar="FILE", help="alerts as JSON lines, written as they are raised")
     group.add_argument("--report", metavar="FILE.html", help="one self-contained web page, with charts")
+    add_notify_option(parser)
     add_engine_options(parser)
 
 
@@ -38,6 +39,7 @@ def run(args: Namespace) -> int:
     with ExitStack() as stack:
         alerts_file = args.alerts and stack.enter_context(closing(OutputFile(args.alerts)))
         assignments_file = args.assignments and stack.enter_context(closing(OutputFile(args.assignments)))
+        notify = stack.enter_context(notifying(args, config, recording.name))
         assignments = assignments_file and Assignments()
         report_file = args.report and stack.enter_context(closing(OutputFile(args.report)))
         chronicle = report_file and Chronicle()
@@ -47,6 +49,7 @@ def run(args: Namespace) -> int:
                 engine.delete(deletion.post_id for deletion in batch.deletions)
                 merges.add(update.merges)
                 summary.add(batch.posts, update)
+                notify(update.alerts)
                 if assignments:
                     assignments.add(batch.posts, update)
                 if chronicle:

@@ -13,6 +13,8 @@ from tdt_tui.outputs.safe_text import safe_text
 COMMANDS = {
     "demo": "open the dashboard on a simulated stream",
     "replay": "open the dashboard on recordings",
+    "live": "monitor Bluesky, X, Mastodon or Kafka",
+    "notify": "send a test message to each destination for alerts",
     "analyze": "run recordings through the engine and print a summary",
     "themes": "show the themes of recordings",
     "convert": "print recordings as plain posts, oldest first",

@@ -1,9 +1,16 @@
 """Options shared by every command that runs the engine."""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tdt_tui.config import DEFAULT_FILE, Config, load_config, override
+from tdt_tui.errors import OutputError
+
+if TYPE_CHECKING:
+    from tdt_tui.engine.snapshot import Alert
 
 _SETTING_OPTIONS = {
     "--window": ("stream", "window", "5m", "step of stream time over which posts are counted"),
@@ -30,3 +37,22 @@ def read_config(args: Namespace) -> Config:
         if (value := getattr(args, f"{section}_{key}", None)) is not None:
             config = override(config, {section: {key: value}}, origin=option)
     return config
+
+
+def add_notify_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--notify", action="store_true", help="send alerts to the destinations under [notify]")
+
+
+@contextmanager
+def notifying(args: Namespace, config: Config, source: str) -> Iterator[Callable[[Iterable["Alert"]], None]]:
+    """Where a recording's alerts are to be handed. At the end it waits for them to be sent."""
+    if not args.notify:
+        yield lambda alerts: None
+        return
+    from tdt_tui.outputs.notify.replayed import ReplayNotifier
+
+    notifier = ReplayNotifier(config.notify, source)
+    yield notifier.send
+    notifier.close(patience=None)
+    if failures := notifier.failures():
+        raise OutputError("; ".join(failures))

@@ -6,7 +6,7 @@ from math import inf
 from pathlib import Path
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
-from tdt_tui.cli.options import add_engine_options, read_config
+from tdt_tui.cli.options import add_engine_options, add_notify_option, read_config
 from tdt_tui.config import Config
 from tdt_tui.posts import Batch
 
@@ -22,6 +22,7 @@ def add_replay_options(parser: ArgumentParser) -> None:
         "--speed", type=_speed, metavar="600|max", help="times real time (default: two seconds a window)"
     )
     group.add_argument("--store", type=Path, metavar="FILE", help="where marks are kept (default: your data folder)")
+    add_notify_option(parser)
     add_engine_options(parser)
 
 
@@ -49,7 +50,12 @@ def play(
 
     need_terminal()
     marks = Marks(Database(args.store), stream)
-    return run_dashboard(Player(source, batches, config, marks, args.speed, notices, opening_posts), config.dashboard)
+    player = Player(source, batches, config, marks, args.speed, notices, opening_posts)
+    if args.notify:
+        from tdt_tui.outputs.notify.replayed import ReplayNotifier
+
+        player.notify_through(ReplayNotifier(config.notify, source))
+    return run_dashboard(player, config.dashboard)
 
 
 def _speed(text: str) -> float:

@@ -17,6 +17,7 @@ from tdt_tui.store.marks import Marks
 
 if TYPE_CHECKING:
     from tdt_tui.driver.workspace import Workspace
+    from tdt_tui.outputs.notify.replayed import ReplayNotifier
 
 SPEEDS = (1, 2, 5, 10, 30, 60, 150, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400, inf)
 _SECONDS_PER_WINDOW = 2  # At the automatic speed.
@@ -25,6 +26,7 @@ _OPENING_POSTS = 300
 _CHUNK_POSTS = 8192
 _TICK = 0.1
 _END_OF_TIME = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
+_SENDING_SECONDS = 5.0
 
 
 class Goal(NamedTuple):
@@ -52,6 +54,7 @@ class Player(Worker):
         super().__init__(source)
         self.transport = self
         self._batches, self._config, self._marks, self._notices = batches, config, marks, notices
+        self._notifier: ReplayNotifier | None = None
         self._speed = speed
         self._opening_posts = 0 if speed else opening_posts
         self._skips_gaps, self._is_compiling = True, False
@@ -60,6 +63,15 @@ class Player(Worker):
         self._cursor = Cursor()
         self._start = self._playhead = -inf
         self._ticked = wall.monotonic()
+
+    def notify_through(self, notifier: "ReplayNotifier") -> None:
+        notices = self._notices
+        self._notifier, self._notices = notifier, lambda: [*notifier.failures(), *notices()]
+        self.patience = _SENDING_SECONDS
+
+    def close(self) -> None:
+        if self._notifier:
+            self._notifier.close(_SENDING_SECONDS)
 
     def toggle_pause(self) -> None:
         self.later(self._toggle_pause)
@@ -159,6 +171,8 @@ class Player(Worker):
         if posts:
             update = self._history.feed(posts, until_alert=bool(goal and goal.query is not None))
             fed = len(update.topics)
+            if self._notifier:
+                self._notifier.send(update.alerts)
             if goal and goal.query is not None and workspace.framer.alerts_passing(update.alerts, goal.query):
                 self._goal = None
             self._playhead = max(self._playhead, workspace.engine.lookup.now)

@@ -17,6 +17,7 @@ from tdt_tui.sources.json_files import LOOKS_LIKE_JSON, JsonReader
 from tdt_tui.sources.problems import FileLog, NoPostsError, Problems
 
 _MOST_LAYERS = 4
+_STORE = b"SQLite format 3\0"
 _PARQUET = b"PAR1"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml", "[Content_Types].xml"}
@@ -50,8 +51,10 @@ class FileReader:
     def _unwrapped(self, blocks: Blocks, path: Path | None, log: FileLog, layers: int) -> Iterator[Batch]:
         if layers > _MOST_LAYERS:
             raise InputError(f"{log.name}: packed in more than {_MOST_LAYERS} layers of compression")
-        head, blocks = peek(blocks, lambda head: len(head) >= 4)
-        if make := containers.decompressor_for(head):
+        head, blocks = peek(blocks, lambda head: len(head) >= (len(_STORE) if _STORE.startswith(head) else 4))
+        if head.startswith(_STORE):
+            yield from self._store(path, log)
+        elif make := containers.decompressor_for(head):
             yield from self._unwrapped(containers.decompressed(blocks, make, log), None, log, layers + 1)
         elif head.startswith((containers.ZIP, _PARQUET, _OLD_WORKBOOK)):
             with containers.seekable(blocks, path) as file:
@@ -68,6 +71,13 @@ class FileReader:
             yield from self._text(blocks, log)
         else:
             yield from self._text(TextDecoder(log, self._settings.encoding).as_utf8(blocks), log)
+
+    def _store(self, path: Path | None, log: FileLog) -> Iterator[Batch]:
+        from tdt_tui.store.replay import stored_batches
+
+        if not path:
+            raise NoPostsError(f"{log.name} is a database; a store is read only when its own file is named")
+        return stored_batches(path, follow=self._endless)
 
     def _text(self, blocks: Blocks, log: FileLog) -> Iterator[Batch]:
         head, blocks = peek(blocks, lambda head: head.count(b"\n") >= (1 if LOOKS_LIKE_JSON.match(head) else 2))

@@ -86,7 +86,7 @@ class Recording:
             if path is None:
                 yield from reader.read(_STANDARD_INPUT, file_blocks(self._standard_input))
             elif self._follow and path.is_file():
-                yield from reader.read(str(path), followed(path))
+                yield from reader.read(str(path), followed(path), path)
             else:
                 yield from reader.read_path(path)
 

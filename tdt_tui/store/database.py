@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
@@ -19,20 +19,23 @@ class StoreError(TdtError):
     """The store cannot be read or written."""
 
 
-def default_path() -> Path:
-    return platformdirs.user_data_path("tdt") / "store.sqlite"
+def default_path(name: str = "store") -> Path:
+    return platformdirs.user_data_path("tdt") / f"{name}.sqlite"
 
 
 class Database:
     """One SQLite file, made on first use and readable by its owner alone. Any thread may use it."""
 
-    def __init__(self, path: Path | None = None) -> None:
+    def __init__(self, path: Path | None = None, read_only: bool = False) -> None:
         self.path = path or default_path()
         self._lock = threading.RLock()
         with self._reporting():
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600))
-            self._connection = sqlite3.connect(self.path, check_same_thread=False)
+            if not read_only:
+                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600))
+            uri = f"{self.path.resolve().as_uri()}?mode={'ro' if read_only else 'rw'}"
+            self._connection = sqlite3.connect(uri, uri=True, check_same_thread=False)
+        self._claim: sqlite3.Connection | None = None
         try:
             self._prepare()
         except StoreError:
@@ -45,9 +48,31 @@ class Database:
         with self._lock, self._reporting(), self._connection:
             yield self._connection
 
+    def claim(self) -> None:
+        """Become the store's one monitor, until closed. Others may still read it, and make marks."""
+        # SQLite's lock works on every system, and ends with the process however that ends.
+        lock = Path(f"{self.path.resolve()}-lock")
+        with self._reporting():
+            lock.touch(0o600)
+            claim = sqlite3.connect(lock, timeout=0, check_same_thread=False)
+        try:
+            claim.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
+        except sqlite3.Error:
+            claim.close()
+            raise StoreError(f"{self.path}: another monitor is writing to it; stop that, or give --store") from None
+        self._claim = claim
+        with self.transaction() as connection:
+            self.path.chmod(0o600)
+            connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+
     def close(self) -> None:
         with self._lock:
+            if self._claim:
+                with suppress(sqlite3.Error):  # At rest it is one file, which can be read from a read-only folder.
+                    self._connection.executescript("PRAGMA busy_timeout = 0; PRAGMA journal_mode = DELETE")
             self._connection.close()
+            if self._claim:
+                self._claim.close()
 
     def _prepare(self) -> None:
         with self.transaction() as connection:

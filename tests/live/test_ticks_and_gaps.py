@@ -1,4 +1,6 @@
+from collections import Counter
 from datetime import timedelta
+from statistics import mode
 
 from tdt_tui.engine.engine import Engine
 from tdt_tui.sources.simulator import START, simulate
@@ -39,3 +41,19 @@ def test_a_gap_moves_the_clock_and_leaves_the_pace_alone():
     after = engine.snapshot()
     assert after.time == before.time + timedelta(days=30)
     assert (round(after.pace), after.scales) == (round(before.pace), before.scales)
+
+
+def test_an_outage_repeats_no_alert_and_invents_none():
+    whole, broken = Engine(), Engine()
+    update = whole.feed(POSTS)
+    topics = {post.id: topic for post, topic in zip(POSTS, update.topics.tolist(), strict=True)}
+
+    def told(alerts):
+        return Counter((alert.kind, whole.lookup.survivor(mode(map(topics.get, alert.post_ids)))) for alert in alerts)
+
+    start = update.alerts[0].time + timedelta(minutes=5)
+    end = start + timedelta(hours=1)
+    alerts = broken.feed([post for post in POSTS if post.created_at < start]).alerts
+    broken.gap(start, end)
+    alerts += broken.feed([post for post in POSTS if end < post.created_at < end + timedelta(hours=2)]).alerts
+    assert Counter() < told(alerts) <= told(update.alerts)

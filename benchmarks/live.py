@@ -1,0 +1,281 @@
+"""A live monitor against loopback stand-ins: how much it sustains, and what killing it does. Linux only.
+
+python benchmarks/live.py DATA                     400,000 posts at 10,000 a second, to store and dashboard
+python benchmarks/live.py DATA --posts 3000000     the same for five minutes, to see memory settle
+python benchmarks/live.py DATA --rate 0            as fast as the monitor will take them
+python benchmarks/live.py DATA --kills 20          Bluesky and Kafka, killed at random, against unbroken runs
+python benchmarks/live.py DATA --gaps              alerts after outages cut into real streams
+"""
+
+import fcntl
+import gzip
+import json
+import os
+import pty
+import random
+import signal
+import sqlite3
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import threading
+import time
+from argparse import ArgumentParser
+from bisect import bisect
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import msgspec
+
+ROOT = Path(__file__).resolve().parents[1]
+sys.path.insert(0, str(ROOT))
+
+from tdt_tui.posts import Post  # noqa: E402
+from tdt_tui.sources.recording import Recording  # noqa: E402
+from tdt_tui.sources.simulator import simulate  # noqa: E402
+from tests.live.harness import select, spawn, stored_alerts, stored_count, stored_ids, wait_for  # noqa: E402
+from tests.live.standins.jetstream import POST, V1, Jetstream, commit, events_of, uri_of  # noqa: E402
+from tests.live.standins.kafka import Cluster  # noqa: E402
+from tests.live.standins.server import Receiver, frame  # noqa: E402
+
+BURST = 200
+KILLED_POSTS = 12_000
+MAJOR = ("--major-posts", "30", "--major-span", "6h")
+
+
+class Firehose(Jetstream):
+    """Real texts over and over with new ids, each dated when it is due, so that a slow reader shows as lag."""
+
+    def __init__(self, rows: list[dict[str, str]], posts: int, rate: int) -> None:
+        super().__init__()
+        self.posts, self.rate, self.go = posts, rate, threading.Event()
+        self.frames = []
+        for row in rows:
+            uri = f"at://did:plc:{row['author'].lower():a<24}/{POST}/{'K' * 13}"
+            event = commit(datetime(2002, 2, 2, tzinfo=UTC), uri, {"text": row["text"], "langs": ["en"]})
+            whole = frame(msgspec.json.encode(event)).replace(b"%", b"%%")
+            self.frames.append(whole.replace(b"%d" % event["time_us"], b"%d").replace(b"K" * 13, b"%013d"))
+
+    def stream(self, exchange: Any) -> None:
+        exchange.upgrade()
+        exchange.wfile.write(self.frames[0] % (time.time() * 1e6, self.posts, self.posts))  # To load the kernels.
+        self.go.wait()
+        started = time.time()
+        for first in range(0, self.posts, BURST):
+            due = started + first / self.rate if self.rate else time.time()
+            time.sleep(max(due - time.time(), 0))
+            numbers = range(first, min(first + BURST, self.posts))
+            exchange.wfile.write(b"".join(self.frames[n % len(self.frames)] % (due * 1e6, n, n) for n in numbers))
+        exchange.idle()
+
+
+@contextmanager
+def dashboard(*words: object) -> Iterator[subprocess.Popen[bytes]]:
+    """`tdt live` on a terminal of 160 by 48, whose output is read and dropped."""
+    ours, its = pty.openpty()
+    fcntl.ioctl(its, termios.TIOCSWINSZ, struct.pack("4H", 48, 160, 0, 0))
+
+    def drain() -> None:
+        with suppress(OSError):
+            while os.read(ours, 1 << 16):
+                pass
+
+    threading.Thread(target=drain, daemon=True).start()
+    command = [sys.executable, "-m", "tdt_tui", "live", *map(str, words)]
+    with subprocess.Popen(command, cwd=ROOT, stdin=its, stdout=its, stderr=its) as process:
+        try:
+            yield process
+        finally:
+            os.write(ours, b"q")
+
+
+@contextmanager
+def headless(*words: object) -> Iterator[subprocess.Popen[bytes]]:
+    with spawn(*words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def usage(process: subprocess.Popen[bytes]) -> tuple[float, float]:
+    """CPU seconds so far, and resident megabytes."""
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    ticks, page = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
+    return (int(fields[11]) + int(fields[12])) / ticks, int(fields[21]) * page / 1e6
+
+
+def river_speed(rows: list[dict[str, str]]) -> float:
+    from river import cluster, feature_extraction
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    words = feature_extraction.BagOfWords(stop_words=set(ENGLISH_STOP_WORDS))
+    model = cluster.TextClust(radius=0.75, real_time_fading=False, fading_factor=0.001, tgap=100)
+    started = time.process_time()
+    for row in rows[:5000]:
+        if bag := words.transform_one(" ".join(w for w in row["text"].split() if not w.startswith(("http", "@")))):
+            model.learn_one(bag)
+            model.predict_one(bag)
+    return 5000 / (time.process_time() - started)
+
+
+def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., Any]) -> None:
+    with gzip.open(data / "streams/london.jsonl.gz") as lines:
+        rows = list(map(json.loads, lines))
+    store, samples, done = folder / "firehose.sqlite", [], 0
+    with Firehose(rows, posts, rate) as server, run("bluesky", "--url", server.url + V1, "--store", store) as process:
+        wait_for(lambda: stored_count(store))
+        time.sleep(2)
+        started, (cpu_before, _) = time.time(), usage(process)
+        server.go.set()
+        while done < posts and process.poll() is None:
+            time.sleep(0.25)
+            (entry,) = select(store, "SELECT entry FROM log WHERE id IS NOT NULL ORDER BY serial DESC LIMIT 1")
+            post = msgspec.json.decode(entry, type=Post)
+            if (number := int(post.id[-13:])) < posts:
+                done = number + 1
+                samples.append((done, time.time() - post.created_at.timestamp(), usage(process)[1]))
+        elapsed, cpu = time.time() - started, usage(process)[0] - cpu_before
+    print(f"{done:,} posts, {done / elapsed:,.0f} a second, on {cpu / elapsed:.0%} of a core")
+    river = river_speed(rows)
+    print(f"{done / cpu:,.0f} a CPU second; river does {river:,.0f}, so {done / elapsed / river:.1f} times its speed")
+    print(f"{'posts':>10} {'median lag':>11} {'worst lag':>10} {'memory':>9}")
+    for tenth in range(10):
+        if part := [sample for sample in samples if tenth * posts < sample[0] * 10 <= (tenth + 1) * posts]:
+            _, lags, sizes = zip(*part, strict=True)
+            lag = f"{statistics.median(lags):>10.2f}s {max(lags):>9.2f}s"
+            print(f"{part[-1][0]:>10,} {lag} {statistics.median(sizes):>6.0f} MB")
+    print(f"store: {store.stat().st_size / 1e6:,.0f} MB for {stored_count(store):,} posts")
+
+
+def kill_often(name: str, folder: Path, kills: int, ids: list[str], options: list[str], publish: Any) -> bool:
+    """`publish(start, end)` makes that stretch of the stream available."""
+    dice, stores = random.Random(0), [folder / f"{name}-{kind}.sqlite" for kind in ("broken", "unbroken")]
+    with Receiver() as receiver:
+        config = folder / "config.toml"
+        config.write_text(f'[notify]\nwebhooks = ["{receiver.url}"]')
+        words = [*options, *MAJOR, "--config", config, "--store", stores[0]]
+        endings = [ending for n in range(kills) for ending in [signal.SIGKILL] + [signal.SIGTERM] * (n % 5 == 2)]
+        printed, share = [], len(ids) // (len(endings) + 1)
+        for turn, ending in enumerate([*endings, signal.SIGTERM]):
+            end = len(ids) if turn == len(endings) else (turn + 1) * share
+            sender = threading.Thread(target=publish, args=(turn * share, end))
+            with spawn(*words) as process:
+                if ending == signal.SIGKILL and dice.random() < 0.2:  # While it starts, or replays its log.
+                    sender.start()
+                    time.sleep(dice.uniform(0.5, 3))
+                else:
+                    next(line for line in process.stderr if b"connected" in line)
+                    sender.start()
+                    enough = end if turn == len(endings) else dice.randrange(turn * share, end)
+                    wait_for(lambda enough=enough: stored_count(stores[0]) >= enough)
+                    if ending == signal.SIGKILL and dice.random() < 0.2:  # While it writes a checkpoint.
+                        process.terminate()
+                        time.sleep(dice.uniform(0.1, 0.4))
+                process.send_signal(ending)
+                printed += process.communicate()[0].splitlines()
+            sender.join()
+    with headless(*options, *MAJOR, "--store", stores[1]):
+        wait_for(lambda: stored_count(stores[1]) >= len(ids))
+    broken, unbroken = map(stored_alerts, stores)
+    with sqlite3.connect(stores[0]) as connection:
+        is_sound = connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    checks = {
+        "store sound": is_sound,
+        "every post once": stored_ids(stores[0]) == ids,
+        "same alerts": broken == unbroken,
+    }
+    print(f"{name}: {kills} kills, {len(ids):,} posts, {len(broken)} alerts; {checks}")
+    for channel, alerts in ("printed", list(map(json.loads, printed))), ("webhook", receiver.received):
+        counts = Counter(alert["id"] for alert in alerts)
+        checks[channel] = counts.keys() == {alert["id"] for alert in unbroken}
+        print(
+            f"  {channel}: {'none lost' if checks[channel] else 'SOME LOST'}, {counts.total() - len(counts)} repeated"
+        )
+    return all(checks.values())
+
+
+def survive(folder: Path, kills: int) -> bool:
+    # Posts of the same second are set apart, since no order is defined between partitions for a tie.
+    simulated = enumerate(islice(simulate(seed=5, hours=float("inf")), KILLED_POSTS))
+    posts = [msgspec.structs.replace(p, created_at=p.created_at + timedelta(microseconds=n)) for n, p in simulated]
+
+    def trickle(send: Callable[[list[Any]], object], records: list[Any]) -> Callable[[int, int], None]:
+        def publish(start: int, end: int) -> None:
+            for at in range(start, end, 8):
+                send(records[at : min(at + 8, end)])
+                time.sleep(0.02)
+
+        return publish
+
+    with Jetstream() as server:
+        publish = trickle(server.events.extend, list(events_of(posts)))
+        bluesky = kill_often(
+            "bluesky", folder, kills, list(map(uri_of, posts)), ["bluesky", "--url", server.url], publish
+        )
+    cluster = Cluster()
+    cluster.send("posts", [b""] * 4)
+    publish = trickle(lambda some: cluster.send("posts", some), posts)
+    options = ["kafka", "--url", cluster.url, "--topic", "posts"]
+    return kill_often("kafka", folder, kills, [post.id for post in posts], options, publish) and bluesky
+
+
+def cut_gaps(data: Path) -> None:
+    """An alert is unfounded if the unbroken stream raises none about its story, or if it repeats one."""
+    from tdt_tui.engine.engine import Engine
+    from tdt_tui.engine.merges import Merges
+
+    tally: Counter[Any] = Counter()
+    for name in ("agency", "events_en", "london"):
+        posts = [post for batch in Recording([data / f"streams/{name}.jsonl.gz"]) for post in batch.posts][:120_000]
+        times, whole, merges = [post.created_at for post in posts], Engine(), Merges()
+        update = whole.feed(posts)
+        merges.add(update.merges)
+        topics = dict(zip((post.id for post in posts), merges.survivors(update.topics).tolist(), strict=True))
+        stories = {statistics.mode(map(topics.get, alert.post_ids)) for alert in update.alerts}
+        window = timedelta(seconds=whole.snapshot(0).scales.window)
+        for length in (1, 6, 24):
+            engine, told, at, back = Engine(), set(), 0, times[0] - 3 * window
+            while at < len(posts):
+                start = back + 18.4 * window
+                for alert in engine.feed(posts[at : bisect(times, start)]).alerts:
+                    story = statistics.mode(map(topics.get, alert.post_ids))
+                    tally[alert.time < back + 3 * window, story not in stories or (story, alert.kind) in told] += 1
+                    told.add((story, alert.kind))
+                engine.gap(start, back := start + length * window)
+                at = bisect(times, back)
+                tally["gaps"] += 1
+    print(f"{tally['gaps']} gaps of 1, 6 or 24 windows")
+    for is_soon, when in (True, "within 3 windows of one"), (False, "at other times"):
+        print(f"  {when}: {tally[is_soon, True]} of {tally[is_soon, True] + tally[is_soon, False]} alerts unfounded")
+
+
+def main() -> int:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--posts", type=int, default=400_000)
+    parser.add_argument("--rate", type=int, default=10_000)
+    parser.add_argument("--headless", action="store_true")
+    parser.add_argument("--kills", type=int, default=0)
+    parser.add_argument("--gaps", action="store_true")
+    args = parser.parse_args()
+    if args.gaps:
+        cut_gaps(args.data)
+        return 0
+    with TemporaryDirectory() as folder:
+        if args.kills:
+            return 0 if survive(Path(folder), args.kills) else 1
+        sustain(args.data, Path(folder), args.posts, args.rate, headless if args.headless else dashboard)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

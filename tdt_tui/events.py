@@ -1,0 +1,41 @@
+"""What a live stream holds besides posts and deletions."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import TypeAlias
+
+import msgspec
+
+from tdt_tui.posts import Deletion, Post
+
+
+class Tick(msgspec.Struct, frozen=True, gc=False, tag="tick"):
+    """The source was heard from at `time`, and no post was missed."""
+
+    time: datetime
+
+
+class Gap(msgspec.Struct, frozen=True, gc=False, tag="gap"):
+    """Posts from this stretch were missed."""
+
+    start: datetime
+    end: datetime
+
+
+class Takedown(msgspec.Struct, frozen=True, gc=False, tag="takedown"):
+    """A Bluesky account is gone, and nothing that it has posted so far may be shown, even as a repost."""
+
+    did: str
+
+    def among(self, posts: Iterable[Post]) -> list[str]:
+        start = f"at://{self.did}/"
+        return [post.id for post in posts if post.id.startswith(start) or post.retweet_of.startswith(start)]
+
+
+class Removal(msgspec.Struct, frozen=True, tag="removal"):
+    """The posts that a deletion or a takedown came to."""
+
+    post_ids: tuple[str, ...]
+
+
+Event: TypeAlias = Post | Deletion | Tick | Gap | Takedown

@@ -1,0 +1,1 @@
+"""Send alerts to people and programs, off the engine's thread."""

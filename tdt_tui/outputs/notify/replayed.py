@@ -1,0 +1,44 @@
+"""Notifications for a recording's alerts, when they are asked for."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from tdt_tui.config import NotifySettings
+from tdt_tui.errors import ConfigError
+from tdt_tui.outputs.notify.destinations import Destination, configured
+from tdt_tui.outputs.notify.notices import notice_of
+from tdt_tui.outputs.notify.notifier import Notifier
+
+if TYPE_CHECKING:
+    from tdt_tui.engine.snapshot import Alert
+
+
+def required(settings: NotifySettings) -> list[Destination]:
+    if destinations := configured(settings):
+        return destinations
+    raise ConfigError("there is nowhere to notify: list URLs under notify.apprise or notify.webhooks in the config")
+
+
+class ReplayNotifier(Notifier):
+    """Its own outbox, in memory. An alert that comes again after a rewind is not sent again."""
+
+    def __init__(self, settings: NotifySettings, source: str) -> None:
+        super().__init__(required(settings), self)
+        self._source = f"replay of {source}"
+        self._notices: list[tuple[str, list[str]]] = []
+        self._ids: set[str] = set()
+        self.start()
+
+    def send(self, alerts: Iterable["Alert"]) -> None:
+        for alert in alerts:
+            if (notice := notice_of(alert, self._source)).id not in self._ids:
+                self._ids.add(notice.id)
+                self._notices.append((notice.json, self.keys_for(alert)))
+                self.wake()
+
+    def waiting(self, destination: str, after: int, most: int) -> list[tuple[int, str]]:
+        later = enumerate(self._notices[after:], after + 1)
+        return [(serial, notice) for serial, (notice, keys) in later if destination in keys][:most]
+
+    def delivered(self, destination: str, serial: int) -> None:
+        pass
