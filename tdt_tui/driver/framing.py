@@ -29,7 +29,7 @@ class Framer:
         self._chronicle = chronicle
         self._engine, self._archive, self._marking = engine, archive, marking
         self._lookup, self._search = engine.lookup, Search(archive)
-        self._largest: dict[tuple[int, int], Post | None] = {}
+        self._largest: dict[tuple[int, int, int], Post | None] = {}
         self._read_marks()
 
     def frame(self, wish: Wish) -> Frame:
@@ -117,7 +117,7 @@ class Framer:
 
     def _row(self, topic_id: int) -> TopicRow:
         topic = self._lookup.topic(topic_id)
-        if (key := (topic_id, topic.signals.size)) not in self._largest:
+        if (key := (topic_id, topic.signals.size, self._archive.erasures)) not in self._largest:
             if len(self._largest) > _CACHED_ACCOUNTS:
                 self._largest.clear()
             posts = map(self._archive.posts.__getitem__, self._archive.places(topic_id))

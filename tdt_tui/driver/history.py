@@ -41,7 +41,7 @@ class History:
         """Take some of the posts. After a rewind, commands act just where they first did."""
         if self._to_repeat:
             posts = posts[: self._to_repeat[0][0] - self.posts]
-        update = self.workspace.feed(posts, until_alert)
+        update = self.workspace.feed(self.workspace.marking.up_to_cited(posts), until_alert)
         self._repeat_due()
         return update
 

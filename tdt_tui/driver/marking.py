@@ -90,6 +90,11 @@ class Marking:
         self._index()
         return changes[0][0]
 
+    def up_to_cited(self, posts: list[Post]) -> list[Post]:
+        """The posts as far as the first that a mark cites, so that a mute is in force before its topic can alert."""
+        places = (at for at, post in enumerate(posts, 1) if post.id in self._anchors)
+        return posts[: next(places, None)] if self._anchors else posts
+
     def locate(self, posts: Sequence[Post], topics: Ints, afresh: bool = False) -> bool:
         """Look for cited posts among these, and tell whether any was found."""
         if afresh:

@@ -73,7 +73,7 @@ def _health(view: View, width: int) -> Line:
 
 def _pace(status: Status) -> list[tuple[int, Line]]:
     parts: list[tuple[int, Line]] = []
-    if status.speed:
+    if status.speed and status.time:
         speed = "max" if isinf(status.speed) else f"{status.speed:,.10g}×"
         parts.append((7, [(speed, ""), (" with gaps" * (not status.skips_gaps), "dim")]))
     if status.connection:

@@ -38,7 +38,7 @@ _HURRIED_SPACING = 0.5
 _LONGEST_SPACING = 2.0
 _REST_PER_WORK = 15  # A frame is followed by so many times its cost in peace, to leave the processor to the engine.
 _MESSAGE_SECONDS = 4.0
-_TOAST_TEXT = 48
+_TOAST_TEXT = 44
 _TOAST_SECONDS = 6.0
 _TOAST_SPACING = 3.0
 

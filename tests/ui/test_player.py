@@ -68,17 +68,16 @@ def test_running_to_an_alert_stops_at_its_very_post(new_player, stream):
     assert engine.snapshot() == snapshot
 
 
-def test_a_muted_topic_stays_silent_after_a_restart(new_player):
+def test_a_muted_topic_stays_silent_after_a_restart(new_player, stream):
     player = new_player()
     player.start()
     topic = next(row.alert.topic for row in frame_at(player, 99).alerts if row.alert.kind == "major")
     ask(player, lambda workspace: workspace.toggle_topic("mute topic", topic))
-    again = new_player()
+    again = new_player([Batch(stream)])
     again.start()
-    for hours in range(1, 17):
-        frame = frame_at(again, hours)
+    frame = frame_at(again, 99)
     assert frame.snapshot.controls.muted_topics == (topic,)
-    assert not [row for row in frame.alerts if row.alert.topic == topic and row.alert.kind == "major"]
+    assert not [row for row in frame.alerts if row.alert.topic == topic]
 
 
 def test_a_deleted_post_is_shown_only_before_its_deletion(new_player, stream):

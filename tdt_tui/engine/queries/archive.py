@@ -48,7 +48,7 @@ class Archive:
         self.posts = list(posts)
         self.column = topics or TopicColumn()
         self.dropped = 0
-        self.deletions = 0
+        self.erasures = 0  # Times that posts were erased, after which `is_shown` no longer knows of them.
         self._most = most
         self._deleted: set[str] = set()
 
@@ -63,17 +63,16 @@ class Archive:
             self._drop(len(self.posts) - self._most)
 
     def delete(self, post_ids: Iterable[str]) -> None:
-        if post_ids := set(post_ids) - {""}:
-            self._deleted |= post_ids
-            self.deletions += 1
+        self._deleted.update(filter(None, post_ids))
         if len(self._deleted) > _SLACK:
             self.posts = [Post(p.created_at, "", p.id) if p.id in self._deleted else p for p in self.posts]
             self._deleted = set()
+            self.erasures += 1
 
     def forget_before(self, time: datetime) -> None:
         if count := next((at for at, post in enumerate(self.posts) if post.created_at >= time), len(self.posts)):
             self._drop(count)
-            self.deletions += 1
+            self.erasures += 1
 
     def places(self, topic: int) -> list[int]:
         return list(np.flatnonzero(self.topics == topic).tolist())

@@ -7,7 +7,7 @@ from tdt_tui.ui.colours import sign_of
 from tdt_tui.ui.lines import Line, compact, stamp
 from tdt_tui.ui.panel import Panel
 
-_LEAST_WINDOWS = 48
+_LEAST_WINDOWS = 24
 _MARGIN = 5
 
 
