@@ -71,7 +71,11 @@ class MajorSettings(Section, frozen=True):
 
 
 class AlertSettings(Section, frozen=True):
-    probability: Share = 0.5
+    probability: Share = 0.4
+    model: Annotated[str, Meta(description='the path of a file from tdt train, or "" for the shipped model')] = ""
+    learner: Annotated[
+        Literal["predictor", "co-training", "ensemble"], Meta(description='"predictor", "co-training" or "ensemble"')
+    ] = "predictor"
 
 
 Names: TypeAlias = Annotated[
@@ -79,10 +83,18 @@ Names: TypeAlias = Annotated[
     Meta(max_length=1000, description='a list of up to 1000 words or names, such as ["acme", "acme rail"]'),
 ]
 
+Texts: TypeAlias = Annotated[
+    tuple[str, ...], Meta(max_length=10_000, description="a list of up to 10000 texts of posts")
+]
+
 
 class ProfileSettings(Section, frozen=True):
     keywords: Names = ()
     accounts: Names = ()
+    filter: Switch = False
+    ambiguous: Names = ()
+    relevant: Texts = ()
+    irrelevant: Texts = ()
 
 
 class ThemeSettings(Section, frozen=True):

@@ -38,4 +38,8 @@ def open_recording(args: Namespace, config: Config, sort_pipe: bool = False) -> 
         key = option.removeprefix("--").replace("-", "_")
         if (value := getattr(args, key)) is not None:
             settings = override(settings, {key: value}, origin=option)
+    if config.profile.filter:
+        from tdt_tui.learning.relevance import FilteredRecording
+
+        return FilteredRecording(config.profile, args.paths, settings, follow=args.follow, sort_pipe=sort_pipe)
     return Recording(args.paths, settings, follow=args.follow, sort_pipe=sort_pipe)

@@ -18,7 +18,8 @@ COMMANDS = {
     "analyze": "run recordings through the engine and print a summary",
     "themes": "show the themes of recordings",
     "convert": "print recordings as plain posts, oldest first",
-    "evaluate": "score the topics found in a labelled stream",
+    "train": "fit a predictor to recordings",
+    "evaluate": "score the topics and alerts of a recording",
 }
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141

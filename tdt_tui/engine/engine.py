@@ -20,7 +20,7 @@ from tdt_tui.engine.kept import KeptPosts
 from tdt_tui.engine.profile.names import ProfileNames
 from tdt_tui.engine.queries.lookup import Lookup
 from tdt_tui.engine.results import new_results
-from tdt_tui.engine.snapshot import Alert, Scales, Snapshot, Theme, TopicDetail
+from tdt_tui.engine.snapshot import Alert, LearntProfile, Scales, Snapshot, Theme, TopicDetail
 from tdt_tui.engine.state import new_state
 from tdt_tui.engine.text.reading import Reading, read_in_chunks
 from tdt_tui.engine.text.vocabulary import Weighting
@@ -62,7 +62,7 @@ class Engine:
         self.on_theme_sample: Callable[[Sequence[Post], Matrix], None] | None = None  # Shown what each learns from.
         self._state = new_state(self.config)
         self._clock = self._state.clock[0]
-        self._bench = new_bench()
+        self._bench = new_bench(self._state)
         self.themes = ThemeTracker(self.config.themes, self._state.vocabulary)
         self._kept = KeptPosts()
         self._views = TopicViews(self._state, self._bench, self._kept)
@@ -143,9 +143,12 @@ class Engine:
             themes=self.themes.describe(self._kept),
             alerts=self._desk.history(),
             score=self._desk.score(),
-            profile=self._names.describe(),
+            profile=self.learnt_profile(),
             controls=self._desk.controls(),
         )
+
+    def learnt_profile(self) -> LearntProfile:
+        return self._names.describe()
 
     def inspect(self, topic: int) -> TopicDetail | None:
         """The topic, or the one that it has merged into; None once it has ended."""

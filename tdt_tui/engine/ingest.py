@@ -41,8 +41,7 @@ def ingest(state: State, rules: Rules, bench: Bench, reading: Reading, results: 
         study_if_due(state, bench.study)
         note_people(state, rules.judge.alphabet, reading, post)
         slot = place_post(state, rules.weighting, rules.clustering, reading, post, results)
-        terms = results.terms[results.starts[progress.posts] : results.starts[progress.posts + 1]]
-        note_terms(state.profile, clock.posts, terms)
+        note_terms(state, reading, post, slot, results)
         if slot != NO_SLOT:
             progress.slot = slot = merge_if_due(state, rules.clustering, slot, results)
             results.sizes[progress.posts] = state.topics.rows[slot].size

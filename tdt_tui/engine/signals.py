@@ -13,6 +13,7 @@ from tdt_tui.engine.profile.tallies import clear_keys, find_key
 AUTHORS, POSTS, RETWEETS = range(3)  # What f1, f2 and f3 count.
 SPAN_PARTS = (1, 4, 12, 24, 72, 144, 720)  # Posts are counted over the major span divided by each.
 SPANS = len(SPAN_PARTS)
+_FEW = 0.06  # Of the major threshold.
 
 MEASURES = np.dtype(
     [
@@ -27,9 +28,9 @@ MEASURES = np.dtype(
         ("most_followers", "i8"),
         ("in_span", "i8", SPANS),
         ("new_authors", "i8", SPANS),  # Those whose first post in the topic lies within each span.
-        ("span_start", "f8"),  # The time and serial number of the earliest post within the major span.
-        ("span_serial", "i8"),
-        ("half_start", "f8"),  # Likewise of the post from which the later half begins.
+        ("span_start", "f8"),  # The time of the earliest post within the major span.
+        ("few_start", "f8"),  # Likewise of the last few posts, and of the later half.
+        ("half_start", "f8"),
         ("half_serial", "i8"),
         ("history", "i8", HISTORY),  # Posts by window, the open one first.
     ]
@@ -64,8 +65,8 @@ def rate(open_count: float, weighted_counts: float) -> float:
 def measure(log: Table, clock: Row, topic: Row, gauge: Gauge) -> Row:
     result, authors = gauge.measures[0], gauge.authors[: 2 * min(topic.size, LOGGED_POSTS) + 1]
     _clear(result, authors)
-    result.span_start = result.half_start = clock.now
-    result.span_serial = result.half_serial = clock.posts
+    result.span_start = result.few_start = result.half_start = clock.now
+    result.half_serial = clock.posts
     serial, spans = topic.last_post, SPANS
     while serial >= oldest_logged(clock.posts):
         post = log[place(serial)]
@@ -85,7 +86,9 @@ def measure(log: Table, clock: Row, topic: Row, gauge: Gauge) -> Row:
         if spans:
             result.in_span[spans - 1] += 1
             result.new_authors[spans - 1] += 1
-            result.span_start, result.span_serial = post.time, serial
+            result.span_start = post.time
+            if result.posts <= max(_FEW * topic.major_posts, 2):
+                result.few_start = post.time
             if 2 * result.posts <= topic.size + 2:
                 result.half_start, result.half_serial = post.time, serial
         if spans_before:

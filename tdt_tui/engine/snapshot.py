@@ -59,6 +59,7 @@ class Topic:
     history: tuple[int, ...]  # Posts in each recent window of the stream, oldest first, ending with the open one.
     first_seen: datetime
     last_seen: datetime
+    recurs: Literal["daily", "weekly"] | None = None  # A ritual, which ranks lower and needs a higher chance to alert.
     muted: bool = False
 
 

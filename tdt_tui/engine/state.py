@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from tdt_tui.config import Config
+from tdt_tui.engine.alerts.claims import Claims, new_claims
 from tdt_tui.engine.clock import new_clock
 from tdt_tui.engine.compiled import Table
 from tdt_tui.engine.postlog import new_log
@@ -19,9 +20,16 @@ class State(NamedTuple):
     traces: Table
     log: Table
     profile: Profile
+    claims: Claims
 
 
 def new_state(config: Config) -> State:
     return State(
-        new_clock(config), new_vocabulary(), new_topics(), new_traces(), new_log(), new_profile(config.profile)
+        new_clock(config),
+        new_vocabulary(),
+        new_topics(),
+        new_traces(),
+        new_log(),
+        new_profile(config.profile),
+        new_claims(),
     )

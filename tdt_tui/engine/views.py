@@ -17,7 +17,7 @@ from tdt_tui.engine.snapshot import Alert, Signals, Topic, TopicDetail
 from tdt_tui.engine.state import State
 from tdt_tui.engine.topics.clusterer import HEAT_HALF_LIFE_BEATS, centre, cooling
 from tdt_tui.engine.topics.labels import weighted_words
-from tdt_tui.engine.topics.table import NEVER, live_slots
+from tdt_tui.engine.topics.table import NEVER, NO_RHYTHM, live_slots
 from tdt_tui.posts import Post
 
 CITED_POSTS = 20
@@ -26,6 +26,8 @@ _DETAIL_WORDS = 12
 _LABEL_TEXTS = 12
 _CACHED_LABELS = 4000
 _FADING_BEATS = 6
+_RITUAL_RANK = 0.5
+_RHYTHMS: tuple[Literal["daily", "weekly"] | None, ...] = (None, "daily", "weekly")
 _FLOODS: tuple[Literal["copy-paste", "one account"] | None, ...] = (None, "copy-paste", "one account")
 
 
@@ -52,6 +54,7 @@ class TopicViews:
         slots = live_slots(self._state.topics, self._clock["now"])
         left = cooling(self._clock["now"] - self._heads["last_seen"][slots], self._clock["beat"])
         rank = self._rows["heat"][slots] * left * self._rows["voices"][slots] * (1 - 0.9 / self._rows["size"][slots])
+        rank[self._rows["rhythm"][slots] != NO_RHYTHM] *= _RITUAL_RANK
         return slots[np.argsort(-rank, kind="stable")]
 
     def detail(self, slot: int, themes: tuple[tuple[int, float], ...]) -> TopicDetail:
@@ -106,6 +109,7 @@ class TopicViews:
             headline=self.headline(slot),
             state=self.states(np.array([slot]))[0].item(),
             flood=_FLOODS[row["flood"]],
+            recurs=_RHYTHMS[row["rhythm"]],
             probability=float(row["probability"]),
             signals=self._signals(slot, measures),
             history=tuple(measures["history"][: min(self._clock["window"] + 1, HISTORY)][::-1].tolist()),
@@ -144,7 +148,7 @@ class TopicViews:
         row, now, beat = self._rows[slot], self._clock["now"], self._clock["beat"]
         heat = row["heat"] * cooling(now - self._heads[slot]["last_seen"], beat)
         f1, f2, f3 = measures["rates"].tolist()
-        f4, f5, f6 = self._bench.balance.result[0].tolist()
+        f4, f5, f6 = self._bench.balance.result[0].tolist()[:3]
         age = max(float(now - row["first_seen"]), 0.0)
         # Heat is a faded count, so it is divided by the equally faded time in which it built up.
         faded_time = HEAT_HALF_LIFE_BEATS * beat / np.log(2) * (1 - cooling(max(age, beat), beat))

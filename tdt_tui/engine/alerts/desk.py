@@ -11,7 +11,8 @@ from tdt_tui.config import Config
 from tdt_tui.engine.alerts.judge import DIALS, JUDGEMENT, Bench, Judge, examine, least_judged
 from tdt_tui.engine.alerts.ledger import Ledger
 from tdt_tui.engine.alerts.matching import is_from, whole_words, words_in
-from tdt_tui.engine.alerts.predictor import Model, load_model, spans_to_major
+from tdt_tui.engine.alerts.model import load_model
+from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar
 from tdt_tui.engine.alerts.reasons import reasons
 from tdt_tui.engine.commands import Command, Controls, Mute, obey
 from tdt_tui.engine.compiled import Row, Table, kernel
@@ -42,7 +43,13 @@ class Desk:
     def __init__(
         self, config: Config, state: State, bench: Bench, views: TopicViews, survivor: Callable[[int], int]
     ) -> None:
-        self.judge = Judge(load_model(), np.zeros(1, DIALS), load_alphabet())
+        self._model, self._learner = load_model(config.alerts.model), None
+        if config.alerts.learner != "predictor":
+            from tdt_tui.learning.learners import fit_learner  # scikit-learn is slow to import.
+
+            self._learner = fit_learner(config.alerts.learner, self._model.examples)
+        predictor = Predictor(self._model.odds.vector(), self._model.odds.bias)
+        self.judge = Judge(predictor, np.zeros(1, DIALS), load_alphabet())
         self._state, self._bench, self._views, self._survivor = state, bench, views, survivor
         self._clock, self._rows = state.clock[0], state.topics.rows
         self.resume(DeskRecord(Controls(config.alerts.probability)))
@@ -81,10 +88,13 @@ class Desk:
                 return []
             outcome, lead = self._ledger.outcomes[number]
             return [self._raise("major", slot, outcome=outcome, lead=lead)]
-        if self._ledger.told_as(judgement, now) or self._mute_of(slot):
+        if self._learner:
+            row["probability"] = self._learner(judgement["features"][None])[0]
+            if row["probability"] < bar(self.record.controls.probability, judgement["is_ritual"]):
+                return []
+        if self._mute_of(slot) or not self._ledger.admit(self._next_number(), judgement):
             return []
         row["alerted_at"] = now
-        self._ledger.call(self._next_number(), judgement)
         why, wait = self._explain(slot, judgement)
         return [self._raise("emerging", slot, reasons=why, time_to_major=wait, outcome="pending")]
 
@@ -111,21 +121,21 @@ class Desk:
 
     def history(self) -> tuple[Alert, ...]:
         """The latest alerts as they stand now."""
-        outcomes = self._ledger.outcomes_at(self._clock["now"])
+        outcomes = self._ledger.outcomes_at(float(self._clock["now"]))
         for place, alert in enumerate(self._alerts):
             if alert.outcome == "pending" and alert.number in outcomes:
                 self._alerts[place] = replace(alert, outcome=outcomes[alert.number][0], lead=outcomes[alert.number][1])
         return tuple(map(self._followed, self._alerts))
 
     def score(self) -> Score:
-        return self._ledger.score(self._clock["now"])
+        return self._ledger.score(float(self._clock["now"]))
 
     def marked(self, topic: Topic) -> Topic:
         return replace(topic, muted=True) if self._mute_of(slot_of(topic.id)) else topic
 
     def explained(self, detail: TopicDetail) -> TopicDetail:
         slot, judgements = slot_of(detail.topic.id), np.zeros(1, JUDGEMENT)
-        _examine_slot(self._state, self.judge.model, self._bench, slot, judgements)
+        _examine_slot(self._state, self.judge.predictor, self._bench, slot, judgements)
         judgements["topic"] = detail.topic.id
         why, wait = self._explain(slot, judgements[0])
         is_open = self._rows[slot]["major_at"] == NEVER and detail.topic.probability > 0
@@ -134,7 +144,7 @@ class Desk:
         return replace(detail, topic=topic, reasons=why, time_to_major=wait if is_open else None, verdict=verdict)
 
     def _verdict(self, detail: TopicDetail, judgement: Row) -> str:
-        topic, bar = detail.topic, self.record.controls.probability
+        topic, needed = detail.topic, bar(self.record.controls.probability, detail.topic.recurs is not None)
         self._ledger.follow(self._survivor)
         told_as = self._ledger.told_as(judgement, self._clock["now"])
         if detail.major_at:
@@ -148,10 +158,13 @@ class Desk:
             cause = f"it is a flood ({topic.flood})"
         elif detail.posts_in_span < (least := least_judged(detail.major_posts)):
             cause = f"a topic is judged from {least:,} posts within the span, and it has {detail.posts_in_span:,}"
-        elif topic.probability < bar:
-            cause = f"its chance of becoming major is {topic.probability:.0%}, and an alert needs {bar:.0%}"
+        elif topic.probability < needed:
+            what = f"a story that recurs {topic.recurs}" if topic.recurs else "an alert"
+            cause = f"its chance of becoming major is {topic.probability:.0%}, and {what} needs {needed:.0%}"
         elif told_as:
             cause = f"it is the same story as topic {told_as}, which has been reported"
+        elif told_as == NO_TOPIC:
+            cause = "its main words belong to a larger story that is still running"
         else:
             cause = "it will be judged again as it grows"
         return f"Not alerted{' again' if detail.alerted_at else ''}: {cause}."
@@ -159,7 +172,8 @@ class Desk:
     def _explain(self, slot: int, judgement: Row) -> tuple[tuple[str, ...], TimeToMajor]:
         """The gauge still holds the measures behind the judgement."""
         row, features = self._rows[slot], judgement["features"]
-        soonest, likeliest, latest = (float(spans * row["major_span"]) for spans in spans_to_major(features))
+        log_spans = np.minimum(self._model.wait.of(features) + self._model.wait_errors, np.log2(HORIZON_SPANS))
+        soonest, likeliest, latest = (np.exp2(log_spans) * row["major_span"]).tolist()
         return reasons(row, self._bench.gauge.measures[0], features), TimeToMajor(likeliest, soonest, latest)
 
     def _mute_of(self, slot: int) -> str:
@@ -204,10 +218,10 @@ class Desk:
         return alert if topic == alert.topic else replace(alert, topic=topic)
 
     def _set_dials(self) -> None:
-        self.judge.dials[0] = self.record.controls.probability, self._ledger.shift, False
+        self.judge.dials[0] = self.record.controls.probability, self._ledger.shift, self._learner is not None
 
 
 @kernel
-def _examine_slot(state: State, model: Model, bench: Bench, slot: int, judgements: Table) -> None:
+def _examine_slot(state: State, predictor: Predictor, bench: Bench, slot: int, judgements: Table) -> None:
     measure(state.log, state.clock[0], state.topics.rows[slot], bench.gauge)
-    examine(state, model, bench, slot, judgements[0])
+    examine(state, predictor, bench, slot, judgements[0])

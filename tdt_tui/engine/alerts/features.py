@@ -5,49 +5,46 @@ Counts are relative to the major threshold and times to the major span, so one m
 
 import numpy as np
 
-from tdt_tui.engine.compiled import TINY, Floats, Row, Table, step
+from tdt_tui.engine.compiled import TINY, Floats, Row, step
+from tdt_tui.engine.postlog import oldest_logged, place
+from tdt_tui.engine.rough import log2
 from tdt_tui.engine.signals import SPAN_PARTS, SPANS
 from tdt_tui.engine.state import State
-from tdt_tui.engine.topics.clusterer import centre
+from tdt_tui.engine.text.vocabulary import Vector, Vocabulary
 
+COUNTS = tuple(f"posts in span/{parts}" for parts in SPAN_PARTS)
+LECTURE_SIGNALS = ("f1", "f2", "f3", "f4", "f5", "f6")
+# The lecture's signals and the shares of a topic's own posts lie in 0..1. The rest are logarithms to base 2.
 FEATURES = (
-    *(f"posts in span/{parts}" for parts in SPAN_PARTS),
-    *("f1", "f2", "f3", "f4", "f5", "f6"),
-    "age",
+    *COUNTS,
+    *LECTURE_SIGNALS,
+    "posts to go",
     "time in span",
     "time of later half",
-    "share of stream",
-    "share of stream lately",
+    "time of last few",
     "share in span",
     "author share",
-    "top author share",
     "retweet share",
     "copy share",
-    "most followers",
-    "coherence",
+    "link share",
     "word burst",
     "word ownership",
-    "word recent",
-    "names",
-    "focus",
-    "likeness to major",
-    "likeness to any",
-    "stream pace",
+    "part of stream",
+    "stream surge",
 )
 _SHORTEST = 1e-4  # Of the span.
+_STREAM_POSTS = 100  # Over which the stream's present pace is measured.
 
 
 @step
-def describe(state: State, slot: int, measures: Row, authority: Row, kin: Table, features: Floats) -> None:
+def describe(state: State, slot: int, measures: Row, authority: Row, words: Vector, features: Floats) -> None:
     clock, topic = state.clock[0], state.topics.rows[slot]
     for part in range(SPANS):
-        features[part] = np.log(max(measures.in_span[part], 1) / topic.major_posts)
+        features[part] = np.log2(max(measures.in_span[part], 1) / topic.major_posts)
     posts, in_span = max(measures.posts, 1), max(measures.in_span[0], 1)
-    burst, ownership, recent, names, focus = _describe_words(state, slot)
-    like_major = like_any = 0.0
-    for relative in kin:
-        like_major = max(like_major, relative.likeness * relative.is_major)
-        like_any = max(like_any, relative.likeness)
+    burst, word_posts = _describe_words(state.vocabulary, words)
+    earlier = max(clock.posts - _STREAM_POSTS, oldest_logged(clock.posts))
+    pace = (clock.posts - earlier + 1) / (clock.now - state.log[place(earlier)].time + _SHORTEST * topic.major_span)
     rest = (
         measures.rates[0],
         measures.rates[1],
@@ -55,51 +52,41 @@ def describe(state: State, slot: int, measures: Row, authority: Row, kin: Table,
         authority.f4,
         authority.f5,
         authority.f6,
-        _log_time(clock.now - topic.first_seen, topic),
-        _log_time(clock.now - measures.span_start, topic),
-        _log_time(clock.now - measures.half_start, topic),
-        np.log(in_span / (clock.posts - measures.span_serial + 1)),
-        np.log(min(posts // 2 + 1, in_span) / (clock.posts - measures.half_serial + 1)),
+        _log(1.02 - min(in_span / topic.major_posts, 1.0)),
+        _log(_SHORTEST + (clock.now - measures.span_start) / topic.major_span),
+        _log(_SHORTEST + (clock.now - measures.half_start) / topic.major_span),
+        _log(_SHORTEST + (clock.now - measures.few_start) / topic.major_span),
         in_span / posts,
         measures.authors / posts,
-        measures.top_author_posts / posts,
         measures.retweets / posts,
         measures.copies / posts,
-        np.log10(1.0 + measures.most_followers),
-        np.sqrt(topic.squared_norm) / max(topic.mass, 1.0),
+        authority.link_share,
         burst,
-        ownership,
-        recent,
-        names,
-        focus,
-        like_major,
-        like_any,
-        np.log((clock.faded_posts + 1) / (clock.faded_time + 1) * topic.major_span / topic.major_posts),
+        _log(max(topic.mass, 1.0)) - word_posts,
+        _log(min(posts // 2 + 1, in_span) / (clock.posts - measures.half_serial + 1)),
+        _log(pace * (clock.faded_time + 1) / (clock.faded_posts + 1)),
     )
     for position in range(len(rest)):
         features[SPANS + position] = rest[position]
 
 
 @step
-def _log_time(seconds: float, topic: Row) -> float:
-    return float(np.log(_SHORTEST + max(seconds, 0.0) / topic.major_span))
+def _log(number: float) -> float:
+    return np.float64(log2(max(number, 1e-9)))
 
 
 @step
-def _describe_words(state: State, slot: int) -> tuple[float, float, float, float, float]:
-    """Means over the centre's terms, each counting as its squared weight."""
-    vector, totals, topic = centre(state.topics, slot), state.vocabulary.totals[0], state.topics.rows[slot]
-    total = burst = ownership = recent = names = top = 0.0
-    for place in range(len(vector.terms)):
-        usage, share = state.vocabulary.usage[vector.terms[place]], vector.weights[place] ** 2
-        if share < 0.01 * topic.squared_norm and place:
-            continue
+def _describe_words(vocabulary: Vocabulary, words: Vector) -> tuple[float, float]:
+    """Their recent use over their usual use, and the posts that hold them, throughout the stream.
+
+    Each is a mean of logarithms, in which a term counts as its squared weight.
+    """
+    totals = vocabulary.totals[0]
+    total, burst, posts = TINY, 0.0, 0.0
+    for position in range(len(words.terms)):
+        usage, weight = vocabulary.usage[words.terms[position]], words.weights[position] ** 2
         expected = usage.settled / max(totals.settled, 1.0) * totals.recent
-        total += share
-        burst += share * np.log((usage.recent + totals.recent_gain) / (expected + totals.recent_gain))
-        ownership += share * np.log(topic.mass / (1 + usage.settled / totals.settled_gain))
-        recent += share * np.log((1 + usage.recent / totals.recent_gain) / topic.major_posts)
-        names += share * usage.named
-        top = max(top, share)
-    total += TINY
-    return burst / total, ownership / total, recent / total, names / total, top / total
+        total += weight
+        burst += weight * _log((usage.recent + totals.recent_gain) / (expected + totals.recent_gain))
+        posts += weight * _log(1 + usage.settled / totals.settled_gain)
+    return burst / total, posts / total

@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdt_tui.engine.alerts.claims import claim_on
 from tdt_tui.engine.alerts.features import FEATURES, describe
-from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin
-from tdt_tui.engine.alerts.predictor import Model, log_odds, logistic
-from tdt_tui.engine.compiled import Row, Table, shared, step
+from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin, rhythm, strong_terms
+from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, log_odds, logistic
+from tdt_tui.engine.compiled import TINY, Row, Table, shared, step
+from tdt_tui.engine.hashing import NO_KEY
 from tdt_tui.engine.profile.authority import Balance, new_balance, weigh_authority
 from tdt_tui.engine.profile.study import Workspace, new_workspace
+from tdt_tui.engine.profile.table import is_given_keyword
 from tdt_tui.engine.signals import Gauge, measure, new_gauge
 from tdt_tui.engine.state import State
-from tdt_tui.engine.topics.table import COPY_PASTE, NEVER, NOT_A_FLOOD, ONE_ACCOUNT
+from tdt_tui.engine.text.vocabulary import Vector
+from tdt_tui.engine.topics.table import COPY_PASTE, NEVER, NO_RHYTHM, NO_SLOT, NOT_A_FLOOD, ONE_ACCOUNT
 
 NO_ALERT, EMERGING, MAJOR = range(3)
-HORIZON_SPANS = 2  # An alert foretells a major topic within so many major spans.
 
 JUDGEMENT = np.dtype(
     [
@@ -28,7 +31,9 @@ JUDGEMENT = np.dtype(
         ("log_odds", "f8"),  # The model's own, before recalibration.
         ("features", "f4", len(FEATURES)),
         ("kin", KIN, MOST_KIN),
-        ("is_major", "?"),  # This is the moment at which it became so; features and kin are then unset.
+        ("claim", "f4"),  # How far other large topics own the words that it leans on.
+        ("is_ritual", "?"),
+        ("is_major", "?"),  # This is the moment at which it became so; only the fields above `log_odds` are then set.
     ],
     align=True,
 )
@@ -40,15 +45,17 @@ DIALS = np.dtype(
     ]
 )
 
-_STEPS_PER_DOUBLING = 6
-_LEAST_SHARE_OF_THRESHOLD = 0.04  # Smaller topics are too many to judge, and tell too little.
+_STEPS_PER_DOUBLING = 5
+_LEAST_SHARE_OF_THRESHOLD = 0.06  # Smaller topics are too many to judge, and tell too little.
 _LEAST_POSTS = 3
 _LEAST_FLOOD = 10
 _FLOOD_SHARE = 0.8
+_LEAST_VOICES = 2.5  # A topic too small to be called a flood is not judged until it has three voices.
+_HOPELESS_ODDS = -2.0  # Below these, whether a topic is a ritual matters to nobody.
 
 
 class Judge(NamedTuple):
-    model: Model
+    predictor: Predictor
     dials: Table
     alphabet: Table
 
@@ -59,10 +66,12 @@ class Bench(NamedTuple):
     gauge: Gauge
     balance: Balance
     study: Workspace
+    words: Vector
 
 
-def new_bench() -> Bench:
-    return Bench(new_gauge(), new_balance(), new_workspace())
+def new_bench(state: State) -> Bench:
+    room = Vector(state.topics.centre_terms[0].copy(), state.topics.centre_weights[0].copy())
+    return Bench(new_gauge(), new_balance(), new_workspace(), room)
 
 
 @shared
@@ -84,22 +93,43 @@ def judge_topic(state: State, judge: Judge, bench: Bench, slot: int, judgement: 
     _label(state, slot, measures, judgement)
     if not is_open:
         return alert == MAJOR, alert
-    examine(state, judge.model, bench, slot, judgement)
+    likest = examine(state, judge.predictor, bench, slot, judgement)
+    topic.rhythm = NO_RHYTHM
+    if judgement.log_odds > _HOPELESS_ODDS:
+        topic.rhythm = rhythm(state.log, clock, topic)
+        if topic.rhythm == NO_RHYTHM and likest != NO_SLOT:
+            topic.rhythm = rhythm(state.log, clock, state.topics.rows[likest])
+    judgement.is_ritual = topic.rhythm != NO_RHYTHM
     topic.probability = logistic(judgement.log_odds + dials.shift)
     is_told = topic.alerted_at != NEVER and clock.now - topic.alerted_at <= HORIZON_SPANS * topic.major_span
     return True, EMERGING if dials.defers or (
-        topic.probability >= dials.alert_probability and not is_told
+        topic.probability >= bar(dials.alert_probability, judgement.is_ritual) and not is_told
     ) else NO_ALERT
 
 
 @step
-def examine(state: State, model: Model, bench: Bench, slot: int, judgement: Row) -> None:
-    """Fill in the kin, features and odds of a topic that has just been measured."""
+def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgement: Row) -> int:
+    """Fill in the judgement of a topic that has just been measured. Return the slot of any topic much like it."""
     topic = state.topics.rows[slot]
     authority = weigh_authority(state, topic, bench.balance)
-    find_kin(state.topics, state.clock[0], slot, least_judged(topic.major_posts), judgement.kin)
-    describe(state, slot, bench.gauge.measures[0], authority, judgement.kin, judgement.features)
-    judgement.log_odds = log_odds(model, judgement.features)
+    strong = strong_terms(state.topics, slot, bench.words)
+    words = Vector(bench.words.terms[:strong], bench.words.weights[:strong])
+    describe(state, slot, bench.gauge.measures[0], authority, words, judgement.features)
+    judgement.log_odds = log_odds(predictor, judgement.features)
+    judgement.claim = _claim_on_keywords(state, authority, bench.balance.top_keywords)
+    return find_kin(state.topics, state.clock[0], slot, least_judged(topic.major_posts), words, judgement.kin)
+
+
+@step
+def _claim_on_keywords(state: State, authority: Row, keywords: Table) -> float:
+    """A mean in which a word counts as the square of its share of the topic. The profile's words are nobody's."""
+    total, weights = 0.0, TINY
+    for word in keywords:
+        if word.key != NO_KEY and not is_given_keyword(state.profile, word.key):
+            share = word.score / authority.credit
+            total += share**2 * claim_on(state.claims, word.place, share * authority.claimed)
+            weights += share**2
+    return total / weights
 
 
 @step
@@ -114,6 +144,7 @@ def _review(clock: Row, topic: Row, measures: Row) -> tuple[int, bool]:
     """Mark floods and majors, and plan the next review. Return any alert, and whether a prediction is called for."""
     _mark_flood(topic, measures)
     in_span, least = measures.in_span[0], least_judged(topic.major_posts)
+    topic.in_span = in_span
     wait = max(measures.posts // _STEPS_PER_DOUBLING, 1)
     if topic.major_at == NEVER and topic.flood == NOT_A_FLOOD:
         if in_span >= topic.major_posts:
@@ -123,7 +154,10 @@ def _review(clock: Row, topic: Row, measures: Row) -> tuple[int, bool]:
         wait = min(max(in_span // _STEPS_PER_DOUBLING, least - in_span, 1), topic.major_posts - in_span)
     topic.judge_at = topic.size + wait
     topic.probability = topic.major_at != NEVER
-    return NO_ALERT, topic.major_at == NEVER and topic.flood == NOT_A_FLOOD and in_span >= least
+    may_be_flood = topic.flood != NOT_A_FLOOD or (
+        measures.posts < _LEAST_FLOOD and topic.voices * measures.posts < _LEAST_VOICES
+    )
+    return NO_ALERT, topic.major_at == NEVER and not may_be_flood and in_span >= least
 
 
 @step

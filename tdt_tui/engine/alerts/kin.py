@@ -1,49 +1,84 @@
-"""Find the other topics that may be telling the same story."""
+"""Find the other topics that may be telling the same story, and tell a ritual from news."""
 
 import numpy as np
 
+from tdt_tui.durations import DAY, HOUR
 from tdt_tui.engine.compiled import Row, Table, step
-from tdt_tui.engine.postlog import NO_TOPIC
-from tdt_tui.engine.topics.clusterer import centre
+from tdt_tui.engine.postlog import NO_TOPIC, oldest_logged, place
+from tdt_tui.engine.rough import exp2, log2
+from tdt_tui.engine.text.vocabulary import Vector
+from tdt_tui.engine.topics.clusterer import centre, cooling
 from tdt_tui.engine.topics.index import search
-from tdt_tui.engine.topics.table import NEVER, NO_SLOT, Topics, is_live
+from tdt_tui.engine.topics.table import DAILY, NEVER, NO_RHYTHM, NO_SLOT, WEEKLY, Topics, is_live
 
 MOST_KIN = 6
+KIN = np.dtype([("topic", "i8"), ("overlap", "f4"), ("is_major", "?")], align=True)
+
 _LEAST_SCORE = 0.01
-KIN = np.dtype(
-    [
-        ("topic", "i8"),
-        ("likeness", "f4"),
-        ("lone", "f4"),
-        ("idle", "f4"),
-        ("age", "f4"),
-        ("mean_age", "f4"),
-        ("heat", "f4"),
-        ("size", "i4"),
-        ("is_major", "?"),
-    ],
-    align=True,
-)
+_STRONG_TERM = 0.07  # Of the centre's length. Weaker terms cost as much to look up, and add little.
+_HEAT_POWER = 0.3
+_MOST_HEAT_RATIO = 30.0
+_RITUAL_LIKENESS = 0.35
+_RITUAL_SLACK = 2 * HOUR
+_RITUAL_CONTRAST = 6  # Its earlier turn was so many times busier than the time since.
+_RITUAL_SHARE = 0.1  # Of the major threshold, in the earlier turn.
+_RITUAL_POSTS_READ = 400
 
 
 @step
-def find_kin(topics: Topics, clock: Row, slot: int, least_size: int, kin: Table) -> None:
-    """Fill `kin` with the likest topics of some size, in no order."""
+def strong_terms(topics: Topics, slot: int, room: Vector) -> int:
+    """Copy the centre's strong terms to `room`, and return their number."""
+    whole, least, strong = centre(topics, slot), _STRONG_TERM * np.sqrt(topics.rows[slot].squared_norm), 0
+    for position in range(len(whole.terms)):
+        room.terms[strong], room.weights[strong] = whole.terms[position], whole.weights[position]
+        strong += whole.weights[position] >= least
+    return strong
+
+
+@step
+def find_kin(topics: Topics, clock: Row, slot: int, least_size: int, words: Vector, kin: Table) -> int:
+    """Fill `kin`, in no order. Return the slot of any topic much like this one, or NO_SLOT.
+
+    Overlap is the cosine of two centres, raised for a topic that is busier than this one and lowered for one that is
+    quieter: a side remark on a story in full flow shares few words with it, and last week's story many with today's.
+    """
     for relative in kin:
-        relative.topic, relative.likeness, relative.is_major = NO_TOPIC, 0, False
-    weakest = 0
-    hopeless = _LEAST_SCORE * np.sqrt(topics.rows[slot].squared_norm)
-    for match in topics.matches[: search(topics, centre(topics, slot), hopeless, NO_SLOT)]:
-        other_slot, dot = match.slot, match.dot
-        head, other = topics.heads[other_slot], topics.rows[other_slot]
-        if other.size < least_size or other_slot == slot or not is_live(topics, other_slot, clock.now):
+        relative.topic, relative.overlap, relative.is_major = NO_TOPIC, 0, False
+    topic, length = topics.rows[slot], np.sqrt(topics.rows[slot].squared_norm)
+    weakest, likest, most_likeness = 0, NO_SLOT, _RITUAL_LIKENESS
+    for match in topics.matches[: search(topics, words, _LEAST_SCORE * length, NO_SLOT)]:
+        head, other = topics.heads[match.slot], topics.rows[match.slot]
+        if other.size < least_size or match.slot == slot or not is_live(topics, match.slot, clock.now):
             continue
-        likeness = dot / np.sqrt(topics.rows[slot].squared_norm * other.squared_norm)
-        if likeness > kin[weakest].likeness:
+        likeness = match.dot / (length * np.sqrt(other.squared_norm))
+        heat_ratio = other.heat * cooling(clock.now - head.last_seen, clock.beat) / topic.heat
+        if likeness > most_likeness:
+            likest, most_likeness = match.slot, likeness
+        overlap = likeness * exp2(_HEAT_POWER * log2(min(heat_ratio + 1e-9, _MOST_HEAT_RATIO)))
+        if overlap > kin[weakest].overlap:
             relative = kin[weakest]
-            relative.topic, relative.likeness, relative.lone = head.id, likeness, match.lone
-            relative.idle, relative.age = clock.now - head.last_seen, clock.now - other.first_seen
-            relative.mean_age, relative.heat = clock.now - other.mean_time, other.heat
-            relative.size, relative.is_major = other.size, other.major_at != NEVER
-            for place in range(len(kin)):
-                weakest = place if kin[place].likeness < kin[weakest].likeness else weakest
+            relative.topic, relative.overlap, relative.is_major = head.id, overlap, other.major_at != NEVER
+            for other_place in range(len(kin)):
+                weakest = other_place if kin[other_place].overlap < kin[weakest].overlap else weakest
+    return likest
+
+
+@step
+def rhythm(log: Table, clock: Row, topic: Row) -> int:
+    """DAILY or WEEKLY if the topic had a burst at this hour a day or a week ago, and has been far quieter since."""
+    if clock.now - topic.first_seen < DAY - _RITUAL_SLACK:
+        return NO_RHYTHM
+    yesterday = since_yesterday = last_week = since_last_week = 0
+    serial = topic.last_post
+    for _ in range(_RITUAL_POSTS_READ):
+        if serial < oldest_logged(clock.posts):
+            break
+        ago, serial = clock.now - log[place(serial)].time, log[place(serial)].previous
+        yesterday += abs(ago - DAY) <= _RITUAL_SLACK
+        last_week += abs(ago - 7 * DAY) <= _RITUAL_SLACK
+        since_yesterday += _RITUAL_SLACK < ago < DAY - _RITUAL_SLACK
+        since_last_week += _RITUAL_SLACK < ago < 7 * DAY - _RITUAL_SLACK
+    least = _RITUAL_SHARE * topic.major_posts
+    if yesterday >= max(least, _RITUAL_CONTRAST * since_yesterday * 2 * _RITUAL_SLACK / (DAY - 2 * _RITUAL_SLACK)):
+        return DAILY
+    return WEEKLY if last_week >= max(least, since_last_week / 2) else NO_RHYTHM

@@ -6,12 +6,14 @@ from statistics import median
 import msgspec
 import numpy as np
 
-from tdt_tui.engine.alerts.judge import HORIZON_SPANS
-from tdt_tui.engine.alerts.predictor import logistic
+from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, logistic
 from tdt_tui.engine.compiled import Row
+from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.engine.snapshot import Outcome, Score
 
-SAME_STORY = 0.3
+SAME_STORY = 0.13  # The overlap with topics already told, summed, from which a topic is not news.
+CLAIMED = 0.09  # Likewise for the claim of large topics on its words.
+_RELEASE = 0.5  # One that was held back must fall to this share of both.
 _REMEMBERED = 1000  # Outcomes and lead times.
 _CALIBRATING_CALLS = 200
 _SHIFT_PRIOR = 0.4  # The standard deviation of the shift, before any outcome is known.
@@ -30,6 +32,7 @@ class Call(msgspec.Struct):
 
 class Ledger(msgspec.Struct):
     calls: list[Call] = []
+    echoes: dict[int, float] = {}  # Topics held back as part of a story already told, and until when.
     outcomes: dict[int, tuple[Outcome, float | None]] = {}  # By alert number, with the lead time.
     hits: int = 0
     false_alarms: int = 0
@@ -41,9 +44,11 @@ class Ledger(msgspec.Struct):
     def follow(self, survivor: Callable[[int], int]) -> None:
         for call in self.calls:
             call.topic = survivor(call.topic)
+        self.echoes = {survivor(topic): end for topic, end in sorted(self.echoes.items(), key=lambda echo: echo[1])}
 
     def settle(self, now: float) -> None:
         """Close the calls whose time is up. Hits wait as long, or early outcomes would all be good ones."""
+        self.echoes = {topic: end for topic, end in self.echoes.items() if end >= now}
         due = [call for call in self.calls if call.deadline < now]
         if not due:
             return
@@ -59,18 +64,31 @@ class Ledger(msgspec.Struct):
             self.outcomes = {number: outcome for number, outcome in self.outcomes.items() if number >= oldest}
 
     def told_as(self, judgement: Row, now: float) -> int | None:
-        """The topic under which this story has been told already, if it has."""
+        """The topic under which this story has been told already, NO_TOPIC if no one topic, or None if it has not."""
         alerted = {call.topic for call in self.calls if call.deadline >= now}
         if (topic := int(judgement["topic"])) in alerted:
             return topic
-        kin = judgement["kin"][["likeness", "topic", "is_major"]].tolist()
-        told = [(like, other) for like, other, is_major in kin if like >= SAME_STORY and (is_major or other in alerted)]
-        return max(told)[1] if told else None
+        echoes = {echo for echo, end in self.echoes.items() if end >= now}
+        told = [
+            (overlap, other)
+            for other, overlap, is_major in judgement["kin"].tolist()
+            if is_major or other in alerted or other in echoes
+        ]
+        share = _RELEASE if topic in echoes else 1
+        if sum(overlap for overlap, _ in told) >= share * SAME_STORY:
+            return int(max(told)[1])
+        return NO_TOPIC if judgement["claim"] >= share * CLAIMED else None
 
-    def call(self, number: int, judgement: Row) -> None:
-        time, span = float(judgement["time"]), float(judgement["major_span"])
-        topic, log_odds = int(judgement["topic"]), float(judgement["log_odds"])
-        self.calls.append(Call(number, topic, time, time + HORIZON_SPANS * span, log_odds))
+    def admit(self, number: int, judgement: Row) -> bool:
+        """Whether a topic that has passed the bar is news. If it is, the alert of this number is taken as given."""
+        time, topic = float(judgement["time"]), int(judgement["topic"])
+        deadline = time + HORIZON_SPANS * float(judgement["major_span"])
+        told_as = self.told_as(judgement, time)
+        if told_as is None:
+            self.calls.append(Call(number, topic, time, deadline, float(judgement["log_odds"])))
+        elif told_as != topic:
+            self.echoes[topic] = deadline
+        return told_as is None
 
     def became_major(self, number: int | None, topic: int, time: float) -> Call | None:
         """Credit the first call about the topic, and return it. A muted topic has no `number`, and is no miss."""

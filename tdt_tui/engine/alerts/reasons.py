@@ -43,9 +43,9 @@ def _other_facts(measures: Row, features: dict[str, float]) -> Iterator[tuple[fl
     """Each with a strength that is 1 where it begins to be worth saying."""
     if (followers := int(measures["most_followers"])) >= _LARGE_ACCOUNT:
         yield (followers / _LARGE_ACCOUNT) ** 0.25, f"an account with {followers:,} followers has joined in"
-    if (share := np.exp(features["share of stream lately"])) >= 0.05:
+    if (share := 2 ** features["part of stream"]) >= 0.05:
         yield (share / 0.05) ** 0.5, f"{share:.0%} of the whole stream lately"
-    if (burst := np.exp(features["word burst"])) >= 2:
+    if (burst := 2 ** features["word burst"]) >= 2:
         yield burst / 2, f"its words are used {burst:.0f} times as much as usual"
     if features["retweet share"] >= 0.5:
         yield features["retweet share"] / 0.5, f"{features['retweet share']:.0%} of its posts are retweets"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdt_tui.engine.alerts.claims import fading
 from tdt_tui.engine.compiled import Row, Table, step
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, extend
 from tdt_tui.engine.postlog import place
@@ -25,11 +26,12 @@ from tdt_tui.engine.profile.tallies import (
 from tdt_tui.engine.signals import rate, window_weight
 from tdt_tui.engine.state import State
 
-WEIGHED_POSTS = 500  # A topic's latest.
+WEIGHED_POSTS = 200  # A topic's latest.
 TOP_USERS = 5
 TOP_KEYWORDS = 10
 
-AUTHORITY = np.dtype([("f4", "f8"), ("f5", "f8"), ("f6", "f8")])
+# `credit` is the authority of all its tweets, and `claimed` the faded count of its posts that made claims on words.
+AUTHORITY = np.dtype([(name, "f8") for name in ("f4", "f5", "f6", "link_share", "credit", "claimed")])
 _USER = np.dtype([("key", "u8"), ("posts", "f4"), ("followers", "f4"), ("retweeted", "f4"), ("credit", "f4")])
 
 
@@ -62,6 +64,13 @@ def weigh_authority(state: State, topic: Row, balance: Balance) -> Row:
     result, users = balance.result[0], balance.users[: 3 * min(topic.size, WEIGHED_POSTS) + 1]
     posts = balance.posts[: _gather(state, topic, users, balance.posts)]
     _weigh_users(users, len(posts), balance.top_users)
+    result.link_share = result.credit = result.claimed = 0
+    for post in posts:
+        note = note_of(state.profile, post.serial)
+        result.link_share += note.has_link / len(posts)
+        result.credit += users[post.user].credit
+        if note.is_claimed:
+            result.claimed += fading(state.clock[0].now - state.log[place(post.serial)].time, state.clock[0])
     _weigh_keywords(state, posts, users, balance)
     result.f6 = _rate_of_tweet_authority(state, posts, users, balance.tweets[: 2 * len(posts) + 1])
     listed = shared = 0
@@ -113,7 +122,7 @@ def _weigh_users(users: Table, posts: int, top: Table) -> None:
     for user in users:
         if user.key != NO_KEY:
             authority = (user.posts / posts + (user.followers + 1) / followers + (user.retweeted + 1) / retweeted) / 3
-            user.credit = np.log(np.float32(1 + authority)) + 1e-9
+            user.credit = np.log1p(np.float32(authority))
             rank(top, user.key, authority, 0)
 
 

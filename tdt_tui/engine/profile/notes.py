@@ -2,14 +2,17 @@
 
 import numpy as np
 
-from tdt_tui.engine.compiled import Ints, Row, Table, step
+from tdt_tui.engine.alerts.claims import claim, count_uses, is_large
+from tdt_tui.engine.compiled import Row, Table, step
 from tdt_tui.engine.hashing import NO_KEY, Key
 from tdt_tui.engine.postlog import place
 from tdt_tui.engine.profile.table import EDGES, NOTED_TERMS, Profile, note_of, oldest_noted
+from tdt_tui.engine.results import Results
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.lexicon import word_key
 from tdt_tui.engine.text.reading import Reading
-from tdt_tui.engine.text.scanner import MENTION
+from tdt_tui.engine.text.scanner import LINK, MENTION
+from tdt_tui.engine.topics.table import NO_SLOT
 from tdt_tui.engine.topics.traces import recall
 
 _MOST_MENTIONS = 3  # A post that tags a crowd vouches for none of them.
@@ -27,8 +30,10 @@ def note_people(state: State, alphabet: Table, reading: Reading, post: Row) -> N
     note = note_of(profile, serial)
     note.source, note.tweet, note.id = source, post.opening, np.uint32(post.id)
     _add_edge(profile, serial, post.author, source if post.is_retweet else answered)
-    mentions = 0
-    for word in reading.words[post.first_word : post.end_word if post.tags and not post.is_retweet else 0]:
+    mentions = _MOST_MENTIONS * post.is_retweet
+    note.has_link = False
+    for word in reading.words[post.first_word : post.end_word]:
+        note.has_link |= word.kind == LINK
         if word.kind == MENTION and mentions < _MOST_MENTIONS:
             mentions += 1
             mentioned = word_key(alphabet, reading.characters, word.start + 1, word.start + word.length)
@@ -36,8 +41,15 @@ def note_people(state: State, alphabet: Table, reading: Reading, post: Row) -> N
 
 
 @step
-def note_terms(profile: Profile, serial: int, terms: Ints) -> None:
-    totals, note = profile.totals[0], note_of(profile, serial)
+def note_terms(state: State, reading: Reading, post: Row, slot: int, results: Results) -> None:
+    """Call once the post is placed."""
+    profile, index = state.profile, results.progress[0].posts
+    terms = results.terms[results.starts[index] : results.starts[index + 1]]
+    totals, note = profile.totals[0], note_of(profile, state.clock[0].posts)
+    count_uses(state.claims, state.clock[0], terms)
+    note.is_claimed = slot != NO_SLOT and is_large(state.topics.rows[slot])
+    if note.is_claimed:
+        claim(state.claims, state.vocabulary, terms, reading.words[post.first_word : post.end_word])
     room = NOTED_TERMS - (totals.terms & (NOTED_TERMS - 1))
     totals.terms += room if room < len(terms) else 0  # A post's terms never wrap round the ring.
     note.first_term, note.terms = totals.terms, len(terms)

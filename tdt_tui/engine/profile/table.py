@@ -26,8 +26,11 @@ NOTE = np.dtype(
         ("tweet", "u8"),  # Shared by a post and its retweets.
         ("first_term", "i8"),  # Among all the terms noted so far.
         ("id", "u4"),  # The low bits of its id's key.
-        ("terms", "i4"),
-    ]
+        ("terms", "u1"),
+        ("is_claimed", "?"),  # It joined a large topic.
+        ("has_link", "?"),
+    ],
+    align=True,
 )
 EDGE = np.dtype([("serial", "i8"), ("user", "u8"), ("target", "u8")])
 TOTALS = np.dtype(
@@ -98,6 +101,11 @@ def tally_post(profile: Profile, serial: int, tally: TermTally, touched: int, am
 @step
 def is_key_user(profile: Profile, key: Key) -> bool:
     return _is_given(profile.accounts, key) or _is_ranked(profile.key_users, key)
+
+
+@step
+def is_given_keyword(profile: Profile, key: Key) -> bool:
+    return _is_given(profile.keywords, key)
 
 
 @step

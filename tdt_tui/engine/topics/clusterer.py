@@ -10,7 +10,7 @@ from tdt_tui.engine.postlog import NO_POST, NO_TOPIC, interleave
 from tdt_tui.engine.rough import exp2, log2
 from tdt_tui.engine.text.vocabulary import Vector, vector_length
 from tdt_tui.engine.topics.index import add_vector, expect_row, search
-from tdt_tui.engine.topics.table import NEVER, NO_SLOT, NOT_A_FLOOD, Topics, is_live, slot_of
+from tdt_tui.engine.topics.table import NEVER, NO_RHYTHM, NO_SLOT, NOT_A_FLOOD, Topics, is_live, slot_of
 
 HEAT_HALF_LIFE_BEATS = 4
 _SLOTS_TRIED = 8
@@ -82,9 +82,10 @@ def open_topic(topics: Topics, clock: Row) -> int:
     head.last_seen = row.first_seen = row.mean_time = clock.now
     row.first_post = row.headline = clock.posts
     row.last_post = NO_POST
-    row.size = row.terms = row.mass = row.lengths = row.squared_norm = row.headline_fit = row.heat = row.probability = 0
+    row.size = row.terms = row.mass = row.lengths = row.squared_norm = row.headline_fit = row.heat = 0
     row.merge_at = row.judge_at = 2
-    row.voices, row.flood = 1, NOT_A_FLOOD
+    row.in_span = row.probability = 0
+    row.voices, row.flood, row.rhythm = 1, NOT_A_FLOOD, NO_RHYTHM
     row.major_posts, row.major_span = clock.major_posts, clock.major_span
     row.alerted_at = row.major_at = NEVER
     return slot_of(topic)

@@ -14,6 +14,7 @@ SLOTS = 1 << 15
 NO_SLOT = -1
 NEVER = np.inf
 NOT_A_FLOOD, COPY_PASTE, ONE_ACCOUNT = range(3)
+NO_RHYTHM, DAILY, WEEKLY = range(3)
 
 # All that is read of a candidate topic, kept apart so that it fits the processor's cache.
 HEAD = np.dtype(
@@ -45,8 +46,10 @@ TOPIC = np.dtype(
         ("heat", "f8"),  # Posts, faded to the time of the last.
         ("voices", "f8"),  # The share of its posts that are not repetition.
         ("flood", "i8"),
+        ("rhythm", "i8"),
         ("major_posts", "i8"),
         ("major_span", "f8"),
+        ("in_span", "i8"),  # Its posts within the major span, when it was last judged.
         ("judge_at", "i8"),  # The size at which it is next judged.
         ("probability", "f8"),
         ("alerted_at", "f8"),
