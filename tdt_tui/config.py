@@ -59,7 +59,7 @@ class StreamSettings(Section, frozen=True):
 
 
 class TopicSettings(Section, frozen=True):
-    threshold: Share = 0.12
+    threshold: Share = 0.107
 
 
 class MajorSettings(Section, frozen=True):

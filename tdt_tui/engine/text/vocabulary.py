@@ -45,19 +45,19 @@ class Weighting(NamedTuple):
     settled_posts: float = 11_400.0
     recent_posts: float = 183.0
     prior_posts: float = 40.0
-    rarity_power: float = 0.27
+    rarity_power: float = 0.15
     idf_power: float = 0.06
-    novelty_discount: float = 0.62
-    background: float = 0.06
-    vague: float = 2.0
+    novelty_discount: float = 0.75
+    background: float = 0.073
+    vague: float = 1.5
     vague_from: float = 40.0
-    calm: float = 0.0
-    burst_power: float = 0.41
+    calm: float = 1.29
+    burst_power: float = 0.36
     search_term_share: float = 0.18
-    name_bonus: float = 0.09
+    name_bonus: float = 0.17
     crowding_power: float = 0.4
-    pivot: float = 0.54
-    by_kind: tuple[float, ...] = (1.0, 1.16, 1.05, 0.7, 0.62, 0.5, 0.35, 0.69)
+    pivot: float = 0.8
+    by_kind: tuple[float, ...] = (1.0, 1.08, 1.05, 0.83, 0.62, 0.5, 0.35, 0.56)
 
 
 class Vocabulary(NamedTuple):

@@ -24,21 +24,20 @@ class Clustering(NamedTuple):
 
     threshold: float = TopicSettings().threshold
     idle_unit: float = 6.3
-    idle_power: float = 0.43
-    size_power: float = 0.09
-    coherence_power: float = 0.18
-    lone_term_penalty: float = 0.46
+    idle_power: float = 0.4
+    size_power: float = 0.1
+    coherence_power: float = 0.16
+    lone_term_penalty: float = 0.55
     link_evidence: float = 0.05
     reply_evidence: float = 0.08
     life: float = 150.0
-    life_power: float = 0.1
-    merge_threshold: float = 0.2
+    merge_threshold: float = 0.176
     merge_gap_unit: float = 2.8
-    merge_gap_power: float = 0.41
-    merge_overlap: float = 0.55
-    merge_smaller_power: float = -0.02
-    merge_larger_power: float = 0.09
-    merge_lone_term_penalty: float = 0.42
+    merge_gap_power: float = 0.57
+    merge_overlap: float = 0.54
+    merge_smaller_power: float = 0.01
+    merge_larger_power: float = 0.05
+    merge_lone_term_penalty: float = 0.27
 
 
 @step
@@ -195,4 +194,4 @@ def _refresh_head(topics: Topics, rules: Clustering, clock: Row, slot: int) -> N
     norm = np.sqrt(row.squared_norm) + TINY
     coherence = norm / max(row.mass, 1.0)
     head.pull = exp2(rules.coherence_power * log2(coherence) - rules.size_power * log2(row.size)) / norm
-    head.life = rules.life * clock.beat * exp2(rules.life_power * log2(row.size))
+    head.life = rules.life * clock.beat
