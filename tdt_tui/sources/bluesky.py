@@ -1,7 +1,9 @@
 """Bluesky's Jetstream events, in both versions."""
 
+from datetime import datetime, timedelta
+
 from tdt_tui.posts import Deletion, Post
-from tdt_tui.sources.times import parse_time
+from tdt_tui.sources.times import EPOCH, YEARS, parse_time
 from tdt_tui.sources.values import Record, as_text
 
 _POST = "app.bsky.feed.post"
@@ -15,8 +17,7 @@ def jetstream_items(frame: Record) -> list[Post | Deletion]:
     if commit.get("collection") not in (_POST, _REPOST):
         return []
     post_id = f"at://{event['did']}/{commit['collection']}/{commit['rkey']}"
-    # The server's time, since `createdAt` is whatever the client wrote.
-    time = parse_time(as_text(event.get("time_us") or event["time"]))
+    time = event_time(event)
     if commit["operation"] != "create":
         return [Deletion(time, post_id)] if commit["operation"] == "delete" else []
     record = commit["record"]
@@ -34,8 +35,17 @@ def jetstream_items(frame: Record) -> list[Post | Deletion]:
     return [post]
 
 
+def event_time(event: Record) -> datetime:
+    """The server's time, since `createdAt` is whatever the client wrote."""
+    micros = event.get("time_us")
+    time = EPOCH + timedelta(0, 0, micros) if type(micros) is int and 0 < micros < 10**16 else None
+    return time if time and time.year in YEARS else parse_time(as_text(micros or event["time"]))
+
+
 def _with_whole_links(record: Record) -> str:
     """Clients shorten a link's text and keep its address in a facet, placed by UTF-8 offsets."""
+    if not record.get("facets") and isinstance(plain := record.get("text", ""), str):
+        return plain
     text: bytes = record.get("text", "").encode()
     links = [
         (facet["index"]["byteStart"], facet["index"]["byteEnd"], feature["uri"].encode())

@@ -2,6 +2,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from websockets.frames import Frame, Opcode
 
 from tdt_tui.errors import TdtError
 from tdt_tui.posts import Post
@@ -52,7 +53,8 @@ def test_both_versions_give_the_same_alerts_whatever_goes_wrong_on_the_way(tmp_p
 
     def cut_mid_record(exchange):
         server.stream(exchange, 100)
-        exchange.wfile.write(frame(b"x" * 100)[:40])
+        pieces = Frame(Opcode.TEXT, b'{"kind":', fin=False), Frame(Opcode.CONT, b'"new"}')
+        exchange.wfile.write(b"".join(piece.serialize(mask=False) for piece in pieces) + frame(b"x" * 100)[:40])
 
     def stall(exchange):
         server.stream(exchange, 100)

@@ -10,12 +10,12 @@ import msgspec
 from tdt_tui.durations import format_duration
 from tdt_tui.events import Event, Gap, Takedown, Tick
 from tdt_tui.posts import Post
-from tdt_tui.sources.bluesky import jetstream_items
+from tdt_tui.sources.bluesky import event_time, jetstream_items
 from tdt_tui.sources.live.handles import Handles
-from tdt_tui.sources.live.sockets import OversizedError, StatusError, as_websocket, next_frame, opened
+from tdt_tui.sources.live.sockets import OversizedError, StatusError, as_websocket, opened
 from tdt_tui.sources.live.source import RECORD_BYTES, OutageError, Source, SourceError
 from tdt_tui.sources.live.track import Track
-from tdt_tui.sources.times import EPOCH, parse_time
+from tdt_tui.sources.times import EPOCH
 from tdt_tui.sources.values import Record, as_text
 
 _V1_PATH = "/subscribe"
@@ -28,6 +28,7 @@ PUBLIC_URLS = (
 )
 _COLLECTIONS = ("app.bsky.feed.post", "app.bsky.feed.repost")
 _OVERLAP = timedelta(seconds=5)  # Servers see an event at slightly different times. The store drops the repeats.
+_FRAMES_AT_ONCE = 256
 _STILL_THERE = ("desynchronized", "throttled")  # Reasons for being inactive that withdraw nothing.
 
 
@@ -46,7 +47,7 @@ class Bluesky(Source[Position]):
         self._urls = _endpoints(as_websocket(url)) if url else list(PUBLIC_URLS)
         self._track, self._handles = track, handles
         self._declined: set[str] = set()
-        self._from_now = False
+        self._from_now = self._is_first = False
         self._leap = timedelta()  # How far to resume past the cursor, to get by a frame that cannot be read.
 
     def resume(self, saved: bytes, from_now: bool) -> None:
@@ -82,16 +83,13 @@ class Bluesky(Source[Position]):
         with opened(self._with_query(url)) as connection:
             self.connected()
             self._declined.clear()
-            heard_at, is_first = time.monotonic(), True
+            heard_at, self._is_first = time.monotonic(), True
             while not self.stopping.is_set():
-                if (raw := next_frame(connection)) is None:
-                    if time.monotonic() - heard_at > self.silence:
-                        raise OutageError(f"nothing came for {format_duration(self.silence)}")
-                    continue
-                if frame := self.decode(raw, self._contents):
-                    self._deliver_frame(*frame, is_first)
-                    is_first = False
-                heard_at = time.monotonic()
+                if messages := connection.take():
+                    self._deliver_frames(messages)
+                    heard_at = time.monotonic()
+                elif time.monotonic() - heard_at > self.silence:
+                    raise OutageError(f"nothing came for {format_duration(self.silence)}")
 
     def _with_query(self, url: str) -> str:
         parts = urlsplit(url)
@@ -113,24 +111,35 @@ class Bluesky(Source[Position]):
             # A repost has no words of its own: it is kept if the store has its original.
             return item.created_at, items if item.retweet_of or self._track.takes(item) else ()
         event = frame.get("payload", frame)
-        if not (written := event.get("time_us") or event.get("time")):
+        if not (event.get("time_us") or event.get("time")):
             return None
         account = event.get("account") or {}
         is_gone = account.get("active") is False and account.get("status") not in _STILL_THERE
-        return parse_time(as_text(written)), [Takedown(as_text(event["did"]))] if is_gone else ()
+        return event_time(event), [Takedown(as_text(event["did"]))] if is_gone else ()
 
-    def _deliver_frame(self, now: datetime, events: Sequence[Event], is_first: bool) -> None:
+    def _deliver_frames(self, messages: Sequence[bytes]) -> None:
+        for start in range(0, len(messages), _FRAMES_AT_ONCE):
+            last, events = self.cursor.time, list[Event]()
+            try:
+                for raw in messages[start : start + _FRAMES_AT_ONCE]:
+                    if frame := self.decode(raw, self._contents):
+                        events += self._timed(last, *frame)
+                        last = frame[0]
+            finally:  # What came before an error frame is sound.
+                self.cursor = Position(last)
+                self.deliver(events, last)
+
+    def _timed(self, last: datetime | None, now: datetime, events: Sequence[Event]) -> Sequence[Event]:
         """Ticks and gaps depend on the frames alone, so a broken run logs what an unbroken one would."""
-        if last := self.cursor.time:
-            if is_first and (self._leap or now > last + _OVERLAP):
-                events = [Gap(last, now), *events]
-            elif now.second != last.second or now.minute != last.minute:
-                is_original = events and isinstance(events[0], Post) and not events[0].retweet_of
-                events = events if is_original else [Tick(now), *events]
-        if is_first:
-            self._from_now, self._leap = False, timedelta()
-        self.cursor = Position(now)
-        self.deliver(events, now)
+        if self._is_first:
+            has_leapt = bool(self._leap)
+            self._is_first, self._from_now, self._leap = False, False, timedelta()
+            if last and (has_leapt or now > last + _OVERLAP):
+                return [Gap(last, now), *events]
+        if not last or (now.second == last.second and now.minute == last.minute):
+            return events
+        is_original = events and isinstance(events[0], Post) and not events[0].retweet_of
+        return events if is_original else [Tick(now), *events]
 
 
 def _endpoints(url: str) -> list[str]:

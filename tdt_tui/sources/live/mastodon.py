@@ -12,14 +12,13 @@ import msgspec
 import requests
 from msgspec.structs import replace
 from websockets.exceptions import ConnectionClosed
-from websockets.sync.client import ClientConnection
 
 from tdt_tui.durations import format_duration
 from tdt_tui.errors import ConfigError
 from tdt_tui.events import Event
 from tdt_tui.network import TIMEOUT, explain, new_session
 from tdt_tui.posts import Deletion, Post
-from tdt_tui.sources.live.sockets import StatusError, as_websocket, next_frame, opened
+from tdt_tui.sources.live.sockets import Socket, StatusError, as_websocket, opened
 from tdt_tui.sources.live.source import HTTP, OutageError, Source, SourceError
 from tdt_tui.sources.live.source_clock import SourceClock
 from tdt_tui.sources.live.track import Track
@@ -155,11 +154,12 @@ class Mastodon(Source[Progress]):
             statuses += page
         return False
 
-    def _listen(self, connection: ClientConnection) -> None:
+    def _listen(self, connection: Socket) -> None:
         pong, pinged_at, heard_at = _ping(connection), time.monotonic(), time.monotonic()
         while not self.stopping.is_set():
-            if (raw := next_frame(connection)) is not None:
-                self.deliver(self.decode(raw, self._message) or (), self.cursor.clock.now())
+            if messages := connection.take():
+                for raw in messages:
+                    self.deliver(self.decode(raw, self._message) or (), self.cursor.clock.now())
                 heard_at = time.monotonic()
             elif not pong.is_set():
                 if time.monotonic() - max(pinged_at, heard_at) > self.silence:
@@ -195,7 +195,7 @@ class Mastodon(Source[Progress]):
         return [post] if self._track.takes(post) else []
 
 
-def _ping(connection: ClientConnection) -> threading.Event:
+def _ping(connection: Socket) -> threading.Event:
     try:
         return connection.ping()
     except ConnectionClosed:  # What has already arrived is still to be read.

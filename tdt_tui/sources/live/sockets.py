@@ -1,20 +1,23 @@
 """WebSockets, with each way of failing turned into an outage or a refusal."""
 
+import time
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
-from websockets.frames import CloseCode
+from websockets.frames import DATA_OPCODES, CloseCode, Frame
+from websockets.protocol import Event
 from websockets.sync.client import ClientConnection, connect
 
 from tdt_tui.network import TIMEOUT, explain, is_loopback
 from tdt_tui.sources.live.source import HTTP, RATE, OutageError
 
-POLL_SECONDS = 0.05  # How soon a quiet read notices that it should stop.
+_POLL_SECONDS = 0.05  # How soon a quiet read notices that it should stop.
 FRAME_BYTES = 8 << 20  # A larger frame ends the connection. A merely large one is skipped by the source.
-_QUEUED_FRAMES = 1024
+_WAITING_BYTES = 1 << 20
 
 
 class StatusError(OutageError):
@@ -29,12 +32,52 @@ class OversizedError(OutageError):
     pass
 
 
-class _Connection(ClientConnection):
+class Socket(ClientConnection):
+    """Hands over messages in bulk. The library's own queue, taken one at a time, costs as much as decoding them."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._messages: deque[bytes] = deque()
+        self._fragments: list[bytes] = []
+        self._received = self._taken = 0  # Bytes.
+        self._is_abandoned = False
+        super().__init__(*args, **kwargs)
+
     def handshake(self, *args: Any, **kwargs: Any) -> None:
         try:
             super().handshake(*args, **kwargs)
         except InvalidStatus as error:  # Left to itself, the library would follow a redirect to any host.
             raise _DeclinedError(error.response.status_code) from None
+
+    def process_event(self, event: Event) -> None:
+        """Called on the library's thread, which reads nothing more while this waits."""
+        if not isinstance(event, Frame) or event.opcode not in DATA_OPCODES:
+            super().process_event(event)
+            return
+        self._fragments.append(bytes(event.data))
+        if event.fin:
+            message, self._fragments = b"".join(self._fragments), []
+            self._received += len(message) + 1
+            self._messages.append(message)
+            while self._received - self._taken > _WAITING_BYTES and not self._is_abandoned:
+                time.sleep(_POLL_SECONDS / 10)
+
+    def take(self) -> list[bytes]:
+        """What has arrived, after a short wait if that is nothing."""
+        if not self._messages:
+            try:
+                self.recv(_POLL_SECONDS)
+            except TimeoutError:
+                pass
+            except ConnectionClosed:
+                if not self._messages:
+                    raise
+        messages = [self._messages.popleft() for _ in range(len(self._messages))]
+        self._taken += sum(map(len, messages)) + len(messages)
+        return messages
+
+    def close(self, *args: Any, **kwargs: Any) -> None:
+        self._is_abandoned = True
+        super().close(*args, **kwargs)
 
 
 class _DeclinedError(Exception):
@@ -46,20 +89,19 @@ def as_websocket(url: str) -> str:
 
 
 @contextmanager
-def opened(url: str, headers: Mapping[str, str] | None = None) -> Iterator[ClientConnection]:
+def opened(url: str, headers: Mapping[str, str] | None = None) -> Iterator[Socket]:
     try:
         with connect(
             url,
             additional_headers=headers,
             proxy=None if is_loopback(url) else True,
             open_timeout=TIMEOUT,
-            close_timeout=POLL_SECONDS,
+            close_timeout=_POLL_SECONDS,
             ping_interval=None,
             max_size=FRAME_BYTES,
-            max_queue=_QUEUED_FRAMES,
-            create_connection=_Connection,
+            create_connection=Socket,
         ) as connection:
-            yield connection
+            yield cast(Socket, connection)
     except _DeclinedError as declined:
         raise StatusError(url, declined.args[0]) from None
     except ConnectionClosed as closed:
@@ -68,10 +110,3 @@ def opened(url: str, headers: Mapping[str, str] | None = None) -> Iterator[Clien
         raise OutageError("the server closed the connection" if closed.rcvd else "the connection was lost") from None
     except (OSError, WebSocketException) as error:
         raise OutageError(f"{urlsplit(url).hostname}: {explain(error)}") from None
-
-
-def next_frame(connection: ClientConnection) -> bytes | None:
-    try:
-        return connection.recv(POLL_SECONDS, decode=False)
-    except TimeoutError:
-        return None
