@@ -191,7 +191,7 @@ class Engine:
             start, done = done, int(progress["posts"])
             rows = reading.posts[start:done]
             vectors = Matrix(results.starts[start : done + 1], results.terms, results.weights)
-            codes.append(self.themes.add(first_serial + start, rows, reading.words, vectors, themes[start:done]))
+            codes.append(self.themes.add(first_serial + start, rows, results.term_notes, vectors, themes[start:done]))
             if progress["alert"]:
                 alerts += self._desk.consider(int(progress["slot"]), results.judgements[progress["judgements"] - 1])
             elif progress["window_closed"]:

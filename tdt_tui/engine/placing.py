@@ -95,10 +95,10 @@ def _weigh_post(state: State, rules: Weighting, reading: Reading, post: Row, res
     index = results.progress[0].posts
     start = results.starts[index]
     room = Vector(results.terms[start:], results.weights[start:])
-    count = weigh(state.vocabulary, rules, reading, post, room, results.term_notes)
+    count = weigh(state.vocabulary, rules, reading, post, room, results.term_notes[start:])
     results.starts[index + 1] = start + count
     for position in range(count):
-        note = results.term_notes[position]
+        note = results.term_notes[start + position]
         state.topics.vagueness[room.terms[position]] = note.vagueness
         if note.is_reused:
             clear_term(state.topics, room.terms[position])

@@ -42,7 +42,7 @@ def new_results(posts: int) -> Results:
         np.empty(posts * MOST_WORDS, np.float32),
         np.empty((posts * MOST_MERGES_AT_ONCE, 2), np.int64),
         np.empty(posts, JUDGEMENT),
-        np.empty(MOST_WORDS, TERM_NOTE),
+        np.empty(posts * MOST_WORDS, TERM_NOTE),
         np.empty(BANDS, Key),
         np.empty(HASHES, np.uint32),
     )

@@ -34,6 +34,7 @@ from tdt_tui.errors import InputError
 from tdt_tui.posts import Post
 
 MOST_WORDS = 64  # Usable ones, in a post.
+COMMON_WORD = 55  # From this commonness a word may be part of a phrase, but never stands alone.
 STOP_WORD = 63  # The commonness from which a word is dropped.
 FAMILIES = 1 << 14
 

@@ -8,7 +8,7 @@ from tdt_tui.engine.compiled import Floats, Ints, Row, Table, prefetch, step
 from tdt_tui.engine.hashing import NO_KEY, Key, bucket, key_of
 from tdt_tui.engine.memory import aligned_zeros
 from tdt_tui.engine.rough import exp2, log2
-from tdt_tui.engine.text.reading import FAMILIES, STOP_WORD, Reading
+from tdt_tui.engine.text.reading import COMMON_WORD, FAMILIES, STOP_WORD, Reading
 from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG, HASHTAG_PART, LINK, MENTION, NAME
 
 TERMS = 1 << 17  # A term is a number below this. The least used gives its number up to a new word.
@@ -32,6 +32,7 @@ USAGE = np.dtype(
 TERM_NOTE = np.dtype(
     [
         ("vagueness", "f4"),  # How little a match on this term alone means: 1 for a name, more for a common word.
+        ("is_telling", "?"),  # A word or hashtag, and not a common one.
         ("is_reused", "?"),  # Its number has just been taken from another word.
     ],
     align=True,
@@ -149,7 +150,7 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
         usage = vocabulary.usage[term]
         if usage.last_place < totals.places:
             usage.last_place = totals.places + count
-            out.terms[count], out.weights[count] = term, 0
+            out.terms[count], out.weights[count], notes[count].is_telling = term, 0, False
             notes[count].is_reused, notes[count].vagueness = is_new, _vagueness(rules, usage, word)
             count += 1
             if is_new or not post.is_retweet:
@@ -158,6 +159,7 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
         if word.kind == HASHTAG or word.kind == HASHTAG_PART or word.kind == MENTION:
             weight *= crowding
         place = usage.last_place - totals.places
+        notes[place].is_telling |= (word.kind <= HASHTAG) & (word.commonness < COMMON_WORD)
         usual += usualness * max(weight**2 - out.weights[place] ** 2, 0.0)
         out.weights[place] = max(out.weights[place], weight)
     totals.places += count

@@ -57,9 +57,9 @@ class ThemeTracker:
         """How many the latest update covered."""
         return int(self.state.ledger.totals[self.model.updates % HISTORY])
 
-    def add(self, first_serial: int, posts: Table, words: Table, vectors: Matrix, strongest: Ints) -> Coded:
+    def add(self, first_serial: int, posts: Table, notes: Table, vectors: Matrix, strongest: Ints) -> Coded:
         """Pool the next posts, and write each one's strongest theme (0 for none) to `strongest`."""
-        vectors = telling_terms(posts, words, vectors)
+        vectors = telling_terms(vectors, notes)
         add_posts(self.state.pool, first_serial, posts, vectors)
         codes, ids = self.model.encode(vectors), self.model.state.ids.copy()
         np.multiply(ids[codes.strongest], codes.strongest != NO_THEME, out=strongest)

@@ -2,46 +2,27 @@
 
 import numpy as np
 
-from tdt_tui.engine.compiled import TINY, Floats, Ints, Table, kernel, step
-from tdt_tui.engine.hashing import Key, bucket
-from tdt_tui.engine.text.reading import MOST_WORDS
-from tdt_tui.engine.text.scanner import HASHTAG, LINK, NAME, WORD
+from tdt_tui.engine.compiled import TINY, Floats, Table, kernel, step
 from tdt_tui.engine.themes.factorisation import Matrix
-from tdt_tui.engine.topics.labels import COMMON_WORD
 
-_TELLING_KINDS = 1 << WORD | 1 << NAME | 1 << HASHTAG
 _WORDY = 3
 _PIVOT = 4
-_BOXES = 1024
 
 
-def telling_terms(posts: Table, words: Table, vectors: Matrix) -> Matrix:
+def telling_terms(vectors: Matrix, notes: Table) -> Matrix:
     room = vectors.starts[-1] - vectors.starts[0] + 1
-    kept = Matrix(np.zeros(len(posts) + 1, np.int64), np.empty(room, np.int32), np.empty(room, np.float32))
-    _keep_telling(posts, words, vectors, kept, np.empty(MOST_WORDS, Key), np.full(_BOXES, -1))
+    kept = Matrix(np.zeros_like(vectors.starts), np.empty(room, np.int32), np.empty(room, np.float32))
+    _keep_telling(vectors, notes, kept)
     return kept
 
 
 @kernel
-def _keep_telling(posts: Table, words: Table, vectors: Matrix, kept: Matrix, keys: Ints, met_in: Ints) -> None:
-    """A post's vector has a term for each distinct word but links, in reading order. That tells each term's kind."""
+def _keep_telling(vectors: Matrix, notes: Table, kept: Matrix) -> None:
     end = 0
-    for index in range(len(posts)):
-        count = telling = 0
-        for word in words[posts[index].first_word : posts[index].end_word]:
-            place, box = count, bucket(word.key, _BOXES)
-            keys[count] = word.key
-            if met_in[box] == index:
-                place = 0
-                while keys[place] != word.key:
-                    place += 1
-            met_in[box] = index
-            count += (place == count) & (word.kind != LINK)
-            telling |= ((_TELLING_KINDS >> word.kind) & (word.commonness < COMMON_WORD)) << place
-        start = vectors.starts[index]
-        for place in range(vectors.starts[index + 1] - start):
-            kept.terms[end], kept.weights[end] = vectors.terms[start + place], vectors.weights[start + place]
-            end += (telling >> place) & 1
+    for index in range(len(vectors.starts) - 1):
+        for place in range(vectors.starts[index], vectors.starts[index + 1]):
+            kept.terms[end], kept.weights[end] = vectors.terms[place], vectors.weights[place]
+            end += notes[place].is_telling
         kept.starts[index + 1] = end
         _rescale(kept.weights[kept.starts[index] : end])
 

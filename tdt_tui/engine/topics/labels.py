@@ -6,12 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Table, kernel
-from tdt_tui.engine.text.reading import STOP_WORD, read_posts
+from tdt_tui.engine.text.reading import COMMON_WORD, STOP_WORD, read_posts
 from tdt_tui.engine.text.scanner import HASHTAG, LINK, MENTION, NAME, NUMBER, PICTURE, WORD
 from tdt_tui.engine.text.vocabulary import Vector, Vocabulary, find_term
 from tdt_tui.posts import Post
 
-COMMON_WORD = 55  # From this commonness a word may be part of a phrase, but never stands alone.
 _LONGEST_PHRASE = 3
 _PHRASE_SHARE = 0.5  # Of a word's uses, for a phrase to be shown in its place.
 _PARTNER_WEIGHT = 0.3  # Of a word's weight, for its neighbour to be drawn into a phrase.
