@@ -95,7 +95,7 @@ class Player(Worker):
         self.later(lambda: self._seek(Goal(query=query)))
 
     def open(self) -> "Workspace":
-        self._tape = Tape(self._batches, self.wake)
+        self._tape = Tape(self._batches, self._config.dashboard.kept_posts, self.wake)
 
         from tdt_tui.driver.history import History
         from tdt_tui.engine.engine import Engine
