@@ -5,7 +5,7 @@ python benchmarks/warning.py FOLDER
 
 import sys
 import tempfile
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
@@ -80,7 +80,7 @@ def show_defaults() -> None:
         run = default_runs(name)[0]
         line = f"{name:<22}{run.judgements['is_major'].sum():>8}"
         for model in (model_for(name), load_model()):
-            alerts = rehearse_predictor(run, model.odds.of(run.judgements["features"]), BAR)
+            alerts = rehearse_predictor(run, model, BAR)
             line += f"{tally(run, OwnOutcomes(run), alerts).totals()[BY_HOT]:>8}{len(alerts):>8}"
         print(line)
 
@@ -96,7 +96,7 @@ def show_signals() -> None:
     features, truth, columns = run.judgements["features"], OwnOutcomes(run), []
     for signals in (LECTURE_SIGNALS[:2], LECTURE_SIGNALS):
         model = fit_model(learnt, [name for name in ODDS_FEATURES if name in signals or name not in LECTURE_SIGNALS])
-        alerts = {"predictor": list(rehearse_predictor(run, model.odds.of(features), BAR))}
+        alerts = {"predictor": list(rehearse_predictor(run, model, BAR))}
         for name in LEARNERS:
             alerts[name] = rehearse_rule(run, fit_learner(name, model.examples, signals)(features) > 0.5)
         columns.append({name: tally(run, truth, rows) for name, rows in alerts.items()})
@@ -114,10 +114,10 @@ def show_stories() -> None:
         left_out.write_bytes(encode_model(model_for("agency")))
         for which, path in (("left out", str(left_out)), ("shipped", "")):
             alerts = Engine(override(FIXED, {"alerts": {"model": path}}, "benchmark")).feed(posts_of("agency")).alerts
-            for word, start in (("lugg", "2020-12-03"), ("christoph", "2021-01-16")):
-                holders = {post.id for post in posts_of("agency") if word in post.text.lower()}
-                about = [a for a in alerts if str(a.time) > start and holders.intersection(a.post_ids)]
-                print(f"{which:<10}{word:<11}", *(f"{alert.kind} {alert.time:%d %b %H:%M};" for alert in about[:4]))
+            for story, start in (("River Lugg", "2020-12-03 12"), ("Storm Christoph", "2021-01-18")):
+                major = next(alert for alert in alerts if alert.kind == "major" and str(alert.time) > start)
+                warned = f"{major.time - timedelta(seconds=major.lead):%d %b %H:%M:%S}" if major.lead else "never"
+                print(f"{which:<10}{story:<17}emerging {warned}, major {major.time:%d %b %H:%M}:", *major.words[:3])
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def compare(run: Run, model: Model, alert_probability: float) -> Comparison:
     has_labels = any(label is not None for label in run.labels)
     truth = LabelledEvents(run) if has_labels else OwnOutcomes(run)
     features = run.judgements["features"]
-    alerts = {"predictor": list(rehearse_predictor(run, model.odds.of(features), alert_probability))}
+    alerts = {"predictor": list(rehearse_predictor(run, model, alert_probability))}
     for name in LEARNERS if model.examples.major and model.examples.minor else ():
         alerts[name] = rehearse_rule(run, fit_learner(name, model.examples)(features) > 0.5)
     rules = {rule: tally(run, truth, rehearse_rule(run, rule.passes(run))) for rule in RULES}
@@ -63,13 +63,13 @@ def check_forecasts(run: Run, model: Model, alert_probability: float) -> Forecas
     rows, log_odds = run.judgements, model.odds.of(run.judgements["features"])
     alerts = {}
     for chance in _CHANCES:
-        given = rehearse_predictor(run, log_odds, chance - _NEAR / 2)
+        given = rehearse_predictor(run, model, chance - _NEAR / 2)
         hits = _hits(run, given)
         alerts[chance] = [
             (own, row in hits) for row, own in given.items() if own < chance + _NEAR and run.is_decided[row]
         ]
     in_range = []
-    for row in _hits(run, rehearse_predictor(run, log_odds, alert_probability)):
+    for row in _hits(run, rehearse_predictor(run, model, alert_probability)):
         soonest, _, latest = np.exp2(model.wait.of(rows["features"][row]) + model.wait_errors)
         spans = (rows["time"][run.major_rows[row]] - rows["time"][row]) / rows["major_span"][row]
         in_range.append(bool(min(soonest, HORIZON_SPANS) <= spans <= latest))

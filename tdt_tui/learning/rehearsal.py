@@ -8,8 +8,9 @@ import numpy as np
 from tdt_tui.durations import format_duration
 from tdt_tui.engine.alerts.features import COUNTS, FEATURES
 from tdt_tui.engine.alerts.ledger import Ledger
+from tdt_tui.engine.alerts.model import Model
 from tdt_tui.engine.alerts.predictor import bar, logistic
-from tdt_tui.engine.compiled import Floats, Table
+from tdt_tui.engine.compiled import Table
 from tdt_tui.engine.signals import SPAN_PARTS
 from tdt_tui.engine.snapshot import Scales
 from tdt_tui.learning.runs import Run
@@ -41,10 +42,11 @@ def rehearse_rule(run: Run, passes: Table) -> list[int]:
     return [row for row in np.flatnonzero(passes & ~run.judgements["is_major"]).tolist() if _admit(run, ledger, row)]
 
 
-def rehearse_predictor(run: Run, log_odds: Floats, alert_probability: float) -> dict[int, float]:
+def rehearse_predictor(run: Run, model: Model, alert_probability: float) -> dict[int, float]:
     """The judgements that raise an alert, with the chance given, which the outcomes so far have recalibrated."""
     rows, ledger, alerts = run.judgements, Ledger(), {}
-    bars = bar(alert_probability, rows["is_ritual"])
+    log_odds = model.odds.of(rows["features"])
+    bars = bar(alert_probability, rows["is_ritual"], model.slack().of(rows["features"]) < 0)
     for row in np.flatnonzero(rows["is_major"] | (logistic(log_odds + _LARGEST_SHIFT) >= bars)).tolist():
         if rows["is_major"][row]:
             _catch_up(run, ledger, row)

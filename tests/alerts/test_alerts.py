@@ -40,7 +40,7 @@ def test_a_story_that_fizzles_is_a_false_alarm_and_lowers_later_chances(desk, ne
 def test_a_major_topic_with_no_warning_is_a_miss(desk):
     desk.engine.command(SetSensitivity(0.999999))
     topic = desk.story(TRAM, 20)
-    assert "and an alert needs 100%" in desk.engine.inspect(topic).verdict
+    assert "needs 100%" in desk.engine.inspect(topic).verdict
     desk.story(TRAM, 40)
     assert [(alert.kind, alert.outcome) for alert in desk.alerts] == [("major", "miss")]
     assert desk.engine.snapshot().score.misses == 1

@@ -34,7 +34,7 @@ def posts():
 def test_a_rehearsal_gives_the_engines_own_alerts_and_score(posts):
     engine, run = Engine(CONFIG), record_run([posts[:500], posts[500:]], CONFIG)
     raised = [alert for alert in engine.feed(posts).alerts if alert.kind == "emerging"]
-    rehearsed = rehearse_predictor(run, run.judgements["log_odds"], CONFIG.alerts.probability)
+    rehearsed = rehearse_predictor(run, load_model(), CONFIG.alerts.probability)
     assert raised
     assert run.judgements["topic"][list(rehearsed)].tolist() == [alert.topic for alert in raised]
     assert list(rehearsed.values()) == pytest.approx([alert.probability for alert in raised])

@@ -48,8 +48,7 @@ class Desk:
             from tdt_tui.learning.learners import fit_learner  # scikit-learn is slow to import.
 
             self._learner = fit_learner(config.alerts.learner, self._model.examples)
-        predictor = Predictor(self._model.odds.vector(), self._model.odds.bias)
-        self.judge = Judge(predictor, np.zeros(1, DIALS), load_alphabet())
+        self.judge = Judge(self._model.predictor(), np.zeros(1, DIALS), load_alphabet())
         self._state, self._bench, self._views, self._survivor = state, bench, views, survivor
         self._clock, self._rows = state.clock[0], state.topics.rows
         self.resume(DeskRecord(Controls(config.alerts.probability)))
@@ -90,7 +89,7 @@ class Desk:
             return [self._raise("major", slot, outcome=outcome, lead=lead)]
         if self._learner:
             row["probability"] = self._learner(judgement["features"][None])[0]
-            if row["probability"] < bar(self.record.controls.probability, judgement["is_ritual"]):
+            if row["probability"] < bar(self.record.controls.probability, judgement["is_ritual"], False):
                 return []
         if self._mute_of(slot) or not self._ledger.admit(self._next_number(), judgement):
             return []
@@ -144,7 +143,8 @@ class Desk:
         return replace(detail, topic=topic, reasons=why, time_to_major=wait if is_open else None, verdict=verdict)
 
     def _verdict(self, detail: TopicDetail, judgement: Row) -> str:
-        topic, needed = detail.topic, bar(self.record.controls.probability, detail.topic.recurs is not None)
+        topic, is_late = detail.topic, bool(judgement["is_late"]) and not self._learner
+        needed = bar(self.record.controls.probability, topic.recurs is not None, is_late)
         self._ledger.follow(self._survivor)
         told_as = self._ledger.told_as(judgement, self._clock["now"])
         if detail.major_at:
@@ -159,7 +159,13 @@ class Desk:
         elif detail.posts_in_span < (least := least_judged(detail.major_posts)):
             cause = f"a topic is judged from {least:,} posts within the span, and it has {detail.posts_in_span:,}"
         elif topic.probability < needed:
-            what = f"a story that recurs {topic.recurs}" if topic.recurs else "an alert"
+            what = (
+                f"a story that recurs {topic.recurs}"
+                if topic.recurs
+                else "so late a warning"
+                if is_late
+                else "an alert"
+            )
             cause = f"its chance of becoming major is {topic.probability:.0%}, and {what} needs {needed:.0%}"
         elif told_as:
             cause = f"it is the same story as topic {told_as}, which has been reported"

@@ -7,13 +7,13 @@ import numpy as np
 from tdt_tui.engine.alerts.claims import claim_on
 from tdt_tui.engine.alerts.features import FEATURES, describe
 from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin, rhythm, strong_terms
-from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, log_odds, logistic
+from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, logistic, weighted
 from tdt_tui.engine.compiled import TINY, Row, Table, shared, step
 from tdt_tui.engine.hashing import NO_KEY
 from tdt_tui.engine.profile.authority import Balance, new_balance, weigh_authority
 from tdt_tui.engine.profile.study import Workspace, new_workspace
 from tdt_tui.engine.profile.table import is_given_keyword
-from tdt_tui.engine.signals import Gauge, measure, new_gauge
+from tdt_tui.engine.signals import SPAN_PARTS, Gauge, measure, new_gauge
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.vocabulary import Vector
 from tdt_tui.engine.topics.table import COPY_PASTE, NEVER, NO_RHYTHM, NO_SLOT, NOT_A_FLOOD, ONE_ACCOUNT
@@ -33,6 +33,7 @@ JUDGEMENT = np.dtype(
         ("kin", KIN, MOST_KIN),
         ("claim", "f4"),  # How far other large topics own the words that it leans on.
         ("is_ritual", "?"),
+        ("is_late", "?"),
         ("is_major", "?"),  # This is the moment at which it became so; only the fields above `log_odds` are then set.
     ],
     align=True,
@@ -48,6 +49,7 @@ DIALS = np.dtype(
 _STEPS_PER_DOUBLING = 5
 _LEAST_SHARE_OF_THRESHOLD = 0.06  # Smaller topics are too many to judge, and tell too little.
 _LEAST_POSTS = 3
+_STIRRING_SHARE, _LATELY = 0.06, SPAN_PARTS.index(24)
 _LEAST_FLOOD = 10
 _FLOOD_SHARE = 0.8
 _LEAST_VOICES = 2.5  # A topic too small to be called a flood is not judged until it has three voices.
@@ -102,9 +104,8 @@ def judge_topic(state: State, judge: Judge, bench: Bench, slot: int, judgement: 
     judgement.is_ritual = topic.rhythm != NO_RHYTHM
     topic.probability = logistic(judgement.log_odds + dials.shift)
     is_told = topic.alerted_at != NEVER and clock.now - topic.alerted_at <= HORIZON_SPANS * topic.major_span
-    return True, EMERGING if dials.defers or (
-        topic.probability >= bar(dials.alert_probability, judgement.is_ritual) and not is_told
-    ) else NO_ALERT
+    is_likely = topic.probability >= bar(dials.alert_probability, judgement.is_ritual, judgement.is_late)
+    return True, EMERGING if dials.defers or (is_likely and not is_told) else NO_ALERT
 
 
 @step
@@ -115,7 +116,8 @@ def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgeme
     strong = strong_terms(state.topics, slot, bench.words)
     words = Vector(bench.words.terms[:strong], bench.words.weights[:strong])
     describe(state, slot, bench.gauge.measures[0], authority, words, judgement.features)
-    judgement.log_odds = log_odds(predictor, judgement.features)
+    judgement.log_odds = weighted(predictor.odds, judgement.features)
+    judgement.is_late = weighted(predictor.slack, judgement.features) < 0
     judgement.claim = _claim_on_keywords(state, authority, bench.balance.top_keywords)
     return find_kin(state.topics, state.clock[0], slot, least_judged(topic.major_posts), words, judgement.kin)
 
@@ -150,8 +152,10 @@ def _review(clock: Row, topic: Row, measures: Row) -> tuple[int, bool]:
         if in_span >= topic.major_posts:
             topic.major_at, topic.probability, topic.judge_at = clock.now, 1.0, topic.size + wait
             return MAJOR, False
-        # The threshold is never stepped over, so `major` is raised by the very post that reaches it.
-        wait = min(max(in_span // _STEPS_PER_DOUBLING, least - in_span, 1), topic.major_posts - in_span)
+        # A topic that only trickles cannot matter before a few more posts have come, and most topics trickle.
+        stirring = int(_STIRRING_SHARE * topic.major_posts) - measures.in_span[_LATELY]
+        wait = max(in_span // _STEPS_PER_DOUBLING, least - in_span, stirring, 1)
+        wait = min(wait, topic.major_posts - in_span)  # So `major` is raised by the very post that reaches it.
     topic.judge_at = topic.size + wait
     topic.probability = topic.major_at != NEVER
     may_be_flood = topic.flood != NOT_A_FLOOD or (

@@ -69,11 +69,9 @@ class Ledger(msgspec.Struct):
         if (topic := int(judgement["topic"])) in alerted:
             return topic
         echoes = {echo for echo, end in self.echoes.items() if end >= now}
-        told = [
-            (overlap, other)
-            for other, overlap, is_major in judgement["kin"].tolist()
-            if is_major or other in alerted or other in echoes
-        ]
+        kin = judgement["kin"].tolist()
+        usual = min(overlap for _, overlap, _ in kin)  # In a narrow stream, every topic overlaps many others.
+        told = [(overlap - usual, other) for other, overlap, is_major in kin if is_major or other in alerted | echoes]
         share = _RELEASE if topic in echoes else 1
         if sum(overlap for overlap, _ in told) >= share * SAME_STORY:
             return int(max(told)[1])

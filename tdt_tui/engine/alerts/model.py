@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 
 from tdt_tui.engine.alerts.features import FEATURES
+from tdt_tui.engine.alerts.predictor import Predictor, Sum
 from tdt_tui.engine.compiled import Floats
 from tdt_tui.errors import InputError
 
@@ -48,6 +49,14 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     wait: Linear  # The logarithm to base 2 of the time that takes, in major spans.
     wait_errors: tuple[Number, Number, Number]  # Its 10th, 50th and 90th percentile error.
     examples: Examples
+
+    def slack(self) -> Linear:
+        """The logarithm of the expected wait over half the time since the first post within the span."""
+        weights = self.wait.weights | {"time in span": self.wait.weights.get("time in span", 0.0) - 1}
+        return Linear(self.wait.bias + self.wait_errors[1] + 1, weights)
+
+    def predictor(self) -> Predictor:
+        return Predictor(*(Sum(formula.vector(), float(formula.bias)) for formula in (self.odds, self.slack())))
 
 
 class _Versioned(msgspec.Struct):

@@ -7,21 +7,24 @@ import numpy as np
 from tdt_tui.engine.compiled import Floats, shared, step
 
 HORIZON_SPANS = 2  # An alert foretells a major topic within so many major spans.
-_RITUAL_HANDICAP = 4  # A ritual needs so many times the odds.
+_HANDICAP = 5  # On the odds that raise an alert.
 
 
-class Predictor(NamedTuple):
-    """Logistic regression."""
-
+class Sum(NamedTuple):
     weights: Floats
     bias: float
 
 
+class Predictor(NamedTuple):
+    odds: Sum  # Logistic regression.
+    slack: Sum  # Below zero, most of a topic's way to major is behind it.
+
+
 @step
-def log_odds(predictor: Predictor, features: Floats) -> float:
-    total = predictor.bias
+def weighted(formula: Sum, features: Floats) -> float:
+    total = formula.bias
     for position in range(len(features)):
-        total += predictor.weights[position] * features[position]
+        total += formula.weights[position] * features[position]
     return total
 
 
@@ -31,7 +34,7 @@ def logistic(odds: Any) -> Any:
 
 
 @shared
-def bar(alert_probability: float, is_ritual: Any) -> Any:
-    """The chance that raises an alert."""
-    extra = (_RITUAL_HANDICAP - 1) * is_ritual * alert_probability
+def bar(alert_probability: float, is_ritual: Any, is_late: Any) -> Any:
+    """The chance that raises an alert. A ritual, or a warning too late to be worth much, must be surer."""
+    extra = (_HANDICAP - 1) * (is_ritual | is_late) * alert_probability
     return (alert_probability + extra) / (1 + extra)

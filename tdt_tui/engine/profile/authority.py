@@ -26,7 +26,7 @@ from tdt_tui.engine.profile.tallies import (
 from tdt_tui.engine.signals import rate, window_weight
 from tdt_tui.engine.state import State
 
-WEIGHED_POSTS = 200  # A topic's latest.
+WEIGHED_POSTS = 100  # A topic's latest.
 TOP_USERS = 5
 TOP_KEYWORDS = 10
 
