@@ -9,8 +9,9 @@ POSTS = list(simulate(seed=1, hours=12))
 
 
 def test_ticks_move_the_clock_of_a_quiet_stream_and_change_no_alert():
-    plain, ticked, alerts = Engine(), Engine(), []
-    for post in POSTS:
+    plain, ticked = Engine(), Engine()
+    alerts = list(ticked.feed(POSTS[:100]).alerts)  # Until the pace is known, ticks close windows of a guessed length.
+    for post in POSTS[100:]:
         ticked.tick(post.created_at - timedelta(seconds=1))
         alerts += ticked.feed([post]).alerts
     assert (

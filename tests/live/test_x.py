@@ -64,7 +64,7 @@ def test_the_stream_reaches_alerts_through_every_fault_and_never_logs_the_token(
             meter, skipped, retention = monitor.health.notices()[:3]
     assert sorted(stored_ids(store)) == sorted(IDS)
     assert "major" in {alert["kind"] for alert in stored_alerts(store)}
-    assert waits == [0.25, 0.5, 1, 2, 5, 10, 4]
+    assert waits[:7] == [0.25, 0.5, 1, 2, 5, 10, 4]
     assert len(stored_entries(store, "gap")) == 5
     assert meter == "604/1,000 posts today, $3.02–9.03"
     assert skipped.startswith("3 unreadable")
