@@ -45,7 +45,7 @@ def run(args: Namespace) -> int:
         chronicle = report_file and Chronicle()
         try:
             for batch in watched(recording):
-                update = engine.feed(batch.posts)
+                update = engine.feed(batch.posts, deletions=batch.deletions)
                 engine.delete(deletion.post_id for deletion in batch.deletions)
                 merges.add(update.merges)
                 summary.add(batch.posts, update)

@@ -79,7 +79,7 @@ def _feed(engine: "Engine", recording: "Recording", span: tuple[datetime, dateti
     since, until = span
     try:
         for batch in watched(recording):
-            engine.feed([post for post in batch.posts if since <= post.created_at < until])
+            engine.feed([post for post in batch.posts if since <= post.created_at < until], deletions=batch.deletions)
             engine.delete(deletion.post_id for deletion in batch.deletions)
     except KeyboardInterrupt:
         if not (args.follow or "-" in args.paths):  # An endless stream has no other way to end.

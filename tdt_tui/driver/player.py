@@ -167,9 +167,9 @@ class Player(Worker):
     def _play(self, page: Page, posts: list[Post]) -> int:
         """Return how many of the posts were taken."""
         workspace, cursor, goal = self.workspace, self._cursor, self._goal
-        fed = 0
+        fed, pending = 0, page.deletions[cursor.deletion :]
         if posts:
-            update = self._history.feed(posts, until_alert=bool(goal and goal.query is not None))
+            update = self._history.feed(posts, bool(goal and goal.query is not None), pending)
             fed = len(update.topics)
             if self._notifier:
                 self._notifier.send(update.alerts)
@@ -178,7 +178,7 @@ class Player(Worker):
             self._playhead = max(self._playhead, workspace.engine.lookup.now)
         is_done = cursor.post + fed == len(page.posts)
         now = workspace.engine.lookup.now
-        notices = list(takewhile(lambda due: is_done or due.time.timestamp() <= now, page.deletions[cursor.deletion :]))
+        notices = list(takewhile(lambda due: is_done or due.time.timestamp() < now, pending))
         workspace.delete(notice.post_id for notice in notices)
         moved = Cursor(cursor.page, cursor.post + fed, cursor.deletion + len(notices))
         self._cursor = Cursor(cursor.page + 1) if is_done else moved

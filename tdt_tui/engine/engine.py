@@ -1,5 +1,6 @@
 """The engine's interface: feed posts, receive alerts, read snapshots."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -30,7 +31,7 @@ from tdt_tui.engine.themes.tracker import ThemeTracker
 from tdt_tui.engine.topics.clusterer import Clustering, centre
 from tdt_tui.engine.topics.table import live_slots, slot_of
 from tdt_tui.engine.views import TopicViews, moment
-from tdt_tui.posts import Post
+from tdt_tui.posts import Deletion, Post
 
 _POSTS_BEFORE_A_LOOK = 1024  # What is read past an alert is wasted.
 _KEPT_MERGES = 1 << 15
@@ -72,11 +73,15 @@ class Engine:
         self._merged_into: dict[int, int] = {}
         self.lookup = Lookup(self._state, self._views, self._desk, self.themes, self._survivor)
 
-    def feed(self, posts: Sequence[Post], until_alert: bool = False) -> Update:
-        """Take the next posts of the stream. With `until_alert`, take only some, and none past one that alerts."""
+    def feed(self, posts: Sequence[Post], until_alert: bool = False, deletions: Iterable[Deletion] = ()) -> Update:
+        """Take the next posts of the stream. With `until_alert`, take only some, and none past one that alerts.
+
+        Each of `deletions`, oldest first, acts from the first post that is later than it. The rest are for `delete`.
+        """
+        notices = deque(deletions)
         if until_alert:
-            return self._feed_chunk(*next(read_in_chunks(posts[:_POSTS_BEFORE_A_LOOK])), until_alert)
-        chunks = [self._feed_chunk(*chunk) for chunk in read_in_chunks(posts)]
+            return self._feed_chunk(*next(read_in_chunks(posts[:_POSTS_BEFORE_A_LOOK])), notices, until_alert)
+        chunks = [self._feed_chunk(*chunk, notices) for chunk in read_in_chunks(posts)]
         if len(chunks) == 1:
             return chunks[0]
         for chunk, earlier in zip(chunks[1:], accumulate(len(chunk.merges) for chunk in chunks), strict=False):
@@ -175,7 +180,9 @@ class Engine:
         engine._merged_into = record.merged_into
         return engine
 
-    def _feed_chunk(self, posts: Sequence[Post], reading: Reading, until_alert: bool = False) -> Update:
+    def _feed_chunk(
+        self, posts: Sequence[Post], reading: Reading, notices: deque[Deletion], until_alert: bool = False
+    ) -> Update:
         results = new_results(len(posts))
         progress = results.progress[0]
         first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
@@ -189,6 +196,9 @@ class Engine:
             self._remember(results.merges[merged : progress["merges"]])
             merged = progress["merges"]
             start, done = done, int(progress["posts"])
+            while done and notices and notices[0].time < posts[done - 1].created_at:
+                self._kept.delete([notices.popleft().post_id])
+                self._views.forget_words()
             rows = reading.posts[start:done]
             vectors = Matrix(results.starts[start : done + 1], results.terms, results.weights)
             codes.append(self.themes.add(first_serial + start, rows, results.term_notes, vectors, themes[start:done]))
