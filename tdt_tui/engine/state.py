@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from tdt_tui.config import Config
 from tdt_tui.engine.alerts.claims import Claims, new_claims
+from tdt_tui.engine.alerts.rituals import new_turns
 from tdt_tui.engine.clock import new_clock
 from tdt_tui.engine.compiled import Table
 from tdt_tui.engine.postlog import new_log
@@ -21,6 +22,7 @@ class State(NamedTuple):
     log: Table
     profile: Profile
     claims: Claims
+    turns: Table
 
 
 def new_state(config: Config) -> State:
@@ -32,4 +34,5 @@ def new_state(config: Config) -> State:
         new_log(),
         new_profile(config.profile),
         new_claims(),
+        new_turns(),
     )

@@ -73,13 +73,24 @@ def test_a_flood_raises_no_alert(desk):
     assert all("flood" in desk.engine.inspect(topic).verdict for topic in (one_account, copied))
 
 
-@pytest.mark.parametrize(("days", "recurs"), [(1, "daily"), (7, "weekly")])
-def test_a_ritual_ranks_below_a_new_story_of_its_size(desk, days, recurs):
+@pytest.mark.parametrize(
+    ("hours", "per_hour", "recurs"), [(24, 30, "daily"), (168, 30, "weekly"), (168, 1, "weekly"), (24, 400, "daily")]
+)
+def test_a_ritual_ranks_below_a_new_story_of_its_size(new_desk, hours, per_hour, recurs):
+    desk = new_desk().chatter(12, per_hour)
     desk.story(TRAM, 20)
-    desk.chatter(24 * days)
+    desk.chatter(hours, per_hour)
     desk.feed([desk.post(f"{words} {desk.noise(3)}") for _ in range(25) for words in (FERRY, TRAM)])
     first, second = desk.engine.snapshot().topics[:2]
     assert [(topic.headline.text[:4], topic.recurs) for topic in (first, second)] == [("Ferr", None), ("Tram", recurs)]
+
+
+@pytest.mark.parametrize("pauses", [[60], [4] * 6])
+def test_a_story_that_returns_off_schedule_or_never_stops_is_no_ritual(desk, pauses):
+    for hours in pauses:
+        desk.story(TRAM, 5)
+        desk.chatter(hours)
+    assert desk.engine.inspect(desk.story(TRAM, 15)).topic.recurs is None
 
 
 @pytest.mark.parametrize("what", ["topic", "word", "author"])

@@ -6,8 +6,9 @@ import numpy as np
 
 from tdt_tui.engine.alerts.claims import claim_on
 from tdt_tui.engine.alerts.features import FEATURES, describe
-from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin, rhythm, strong_terms
+from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin, strong_terms
 from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, logistic, weighted
+from tdt_tui.engine.alerts.rituals import note_burst
 from tdt_tui.engine.compiled import TINY, Row, Table, shared, step
 from tdt_tui.engine.hashing import NO_KEY
 from tdt_tui.engine.profile.authority import Balance, new_balance, weigh_authority
@@ -16,7 +17,7 @@ from tdt_tui.engine.profile.table import is_given_keyword
 from tdt_tui.engine.signals import SPAN_PARTS, Gauge, measure, new_gauge
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.vocabulary import Vector
-from tdt_tui.engine.topics.table import COPY_PASTE, NEVER, NO_RHYTHM, NO_SLOT, NOT_A_FLOOD, ONE_ACCOUNT
+from tdt_tui.engine.topics.table import COPY_PASTE, NEVER, NO_RHYTHM, NOT_A_FLOOD, ONE_ACCOUNT
 
 NO_ALERT, EMERGING, MAJOR = range(3)
 
@@ -50,10 +51,10 @@ _STEPS_PER_DOUBLING = 5
 _LEAST_SHARE_OF_THRESHOLD = 0.06  # Smaller topics are too many to judge, and tell too little.
 _LEAST_POSTS = 3
 _STIRRING_SHARE, _LATELY = 0.06, SPAN_PARTS.index(24)
+_BURST = SPAN_PARTS.index(4)
 _LEAST_FLOOD = 10
 _FLOOD_SHARE = 0.8
 _LEAST_VOICES = 2.5  # A topic too small to be called a flood is not judged until it has three voices.
-_HOPELESS_ODDS = -2.0  # Below these, whether a topic is a ritual matters to nobody.
 
 
 class Judge(NamedTuple):
@@ -95,12 +96,9 @@ def judge_topic(state: State, judge: Judge, bench: Bench, slot: int, judgement: 
     _label(state, slot, measures, judgement)
     if not is_open:
         return alert == MAJOR, alert
-    likest = examine(state, judge.predictor, bench, slot, judgement)
-    topic.rhythm = NO_RHYTHM
-    if judgement.log_odds > _HOPELESS_ODDS:
-        topic.rhythm = rhythm(state.log, clock, topic)
-        if topic.rhythm == NO_RHYTHM and likest != NO_SLOT:
-            topic.rhythm = rhythm(state.log, clock, state.topics.rows[likest])
+    words = examine(state, judge.predictor, bench, slot, judgement)
+    is_burst = measures.in_span[_BURST] >= least_judged(topic.major_posts)
+    topic.rhythm = note_burst(state.turns, state.vocabulary, words, clock.now) if is_burst else NO_RHYTHM
     judgement.is_ritual = topic.rhythm != NO_RHYTHM
     topic.probability = logistic(judgement.log_odds + dials.shift)
     is_told = topic.alerted_at != NEVER and clock.now - topic.alerted_at <= HORIZON_SPANS * topic.major_span
@@ -109,8 +107,8 @@ def judge_topic(state: State, judge: Judge, bench: Bench, slot: int, judgement: 
 
 
 @step
-def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgement: Row) -> int:
-    """Fill in the judgement of a topic that has just been measured. Return the slot of any topic much like it."""
+def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgement: Row) -> Vector:
+    """Fill in the judgement of a topic that has just been measured. Return its strong terms."""
     topic = state.topics.rows[slot]
     authority = weigh_authority(state, topic, bench.balance)
     strong = strong_terms(state.topics, slot, bench.words)
@@ -119,7 +117,8 @@ def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgeme
     judgement.log_odds = weighted(predictor.odds, judgement.features)
     judgement.is_late = weighted(predictor.slack, judgement.features) < 0
     judgement.claim = _claim_on_keywords(state, authority, bench.balance.top_keywords)
-    return find_kin(state.topics, state.clock[0], slot, least_judged(topic.major_posts), words, judgement.kin)
+    find_kin(state.topics, state.clock[0], slot, least_judged(topic.major_posts), words, judgement.kin)
+    return words
 
 
 @step

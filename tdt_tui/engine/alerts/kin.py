@@ -1,15 +1,14 @@
-"""Find the other topics that may be telling the same story, and tell a ritual from news."""
+"""Find the other topics that may be telling the same story."""
 
 import numpy as np
 
-from tdt_tui.durations import DAY, HOUR
 from tdt_tui.engine.compiled import Row, Table, step
-from tdt_tui.engine.postlog import NO_TOPIC, oldest_logged, place
+from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.engine.rough import exp2, log2
 from tdt_tui.engine.text.vocabulary import Vector
 from tdt_tui.engine.topics.clusterer import centre, cooling
 from tdt_tui.engine.topics.index import search
-from tdt_tui.engine.topics.table import DAILY, NEVER, NO_RHYTHM, NO_SLOT, WEEKLY, Topics, is_live
+from tdt_tui.engine.topics.table import NEVER, NO_SLOT, Topics, is_live
 
 MOST_KIN = 6
 KIN = np.dtype([("topic", "i8"), ("overlap", "f4"), ("is_major", "?")], align=True)
@@ -18,11 +17,6 @@ _LEAST_SCORE = 0.01
 _STRONG_TERM = 0.07  # Of the centre's length. Weaker terms cost as much to look up, and add little.
 _HEAT_POWER = 0.3
 _MOST_HEAT_RATIO = 30.0
-_RITUAL_LIKENESS = 0.35
-_RITUAL_SLACK = 2 * HOUR
-_RITUAL_CONTRAST = 6  # Its earlier turn was so many times busier than the time since.
-_RITUAL_SHARE = 0.1  # Of the major threshold, in the earlier turn.
-_RITUAL_POSTS_READ = 400
 
 
 @step
@@ -36,8 +30,8 @@ def strong_terms(topics: Topics, slot: int, room: Vector) -> int:
 
 
 @step
-def find_kin(topics: Topics, clock: Row, slot: int, least_size: int, words: Vector, kin: Table) -> int:
-    """Fill `kin`, in no order. Return the slot of any topic much like this one, or NO_SLOT.
+def find_kin(topics: Topics, clock: Row, slot: int, least_size: int, words: Vector, kin: Table) -> None:
+    """Fill `kin`, in no order.
 
     Overlap is the cosine of two centres, raised for a topic that is busier than this one and lowered for one that is
     quieter: a side remark on a story in full flow shares few words with it, and last week's story many with today's.
@@ -45,40 +39,16 @@ def find_kin(topics: Topics, clock: Row, slot: int, least_size: int, words: Vect
     for relative in kin:
         relative.topic, relative.overlap, relative.is_major = NO_TOPIC, 0, False
     topic, length = topics.rows[slot], np.sqrt(topics.rows[slot].squared_norm)
-    weakest, likest, most_likeness = 0, NO_SLOT, _RITUAL_LIKENESS
+    weakest = 0
     for match in topics.matches[: search(topics, words, _LEAST_SCORE * length, NO_SLOT)]:
         head, other = topics.heads[match.slot], topics.rows[match.slot]
         if other.size < least_size or match.slot == slot or not is_live(topics, match.slot, clock.now):
             continue
         likeness = match.dot / (length * np.sqrt(other.squared_norm))
         heat_ratio = other.heat * cooling(clock.now - head.last_seen, clock.beat) / topic.heat
-        if likeness > most_likeness:
-            likest, most_likeness = match.slot, likeness
         overlap = likeness * exp2(_HEAT_POWER * log2(min(heat_ratio + 1e-9, _MOST_HEAT_RATIO)))
         if overlap > kin[weakest].overlap:
             relative = kin[weakest]
             relative.topic, relative.overlap, relative.is_major = head.id, overlap, other.major_at != NEVER
             for other_place in range(len(kin)):
                 weakest = other_place if kin[other_place].overlap < kin[weakest].overlap else weakest
-    return likest
-
-
-@step
-def rhythm(log: Table, clock: Row, topic: Row) -> int:
-    """DAILY or WEEKLY if the topic had a burst at this hour a day or a week ago, and has been far quieter since."""
-    if clock.now - topic.first_seen < DAY - _RITUAL_SLACK:
-        return NO_RHYTHM
-    yesterday = since_yesterday = last_week = since_last_week = 0
-    serial = topic.last_post
-    for _ in range(_RITUAL_POSTS_READ):
-        if serial < oldest_logged(clock.posts):
-            break
-        ago, serial = clock.now - log[place(serial)].time, log[place(serial)].previous
-        yesterday += abs(ago - DAY) <= _RITUAL_SLACK
-        last_week += abs(ago - 7 * DAY) <= _RITUAL_SLACK
-        since_yesterday += _RITUAL_SLACK < ago < DAY - _RITUAL_SLACK
-        since_last_week += _RITUAL_SLACK < ago < 7 * DAY - _RITUAL_SLACK
-    least = _RITUAL_SHARE * topic.major_posts
-    if yesterday >= max(least, _RITUAL_CONTRAST * since_yesterday * 2 * _RITUAL_SLACK / (DAY - 2 * _RITUAL_SLACK)):
-        return DAILY
-    return WEEKLY if last_week >= max(least, since_last_week / 2) else NO_RHYTHM
