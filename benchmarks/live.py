@@ -42,13 +42,20 @@ from tdt_tui.posts import Post  # noqa: E402
 from tdt_tui.sources.recording import Recording  # noqa: E402
 from tdt_tui.sources.simulator import simulate  # noqa: E402
 from tests.live.harness import select, spawn, stored_alerts, stored_count, stored_ids, wait_for  # noqa: E402
-from tests.live.standins.jetstream import POST, V1, Jetstream, commit, events_of, uri_of  # noqa: E402
+from tests.live.standins.jetstream import POST, V1, Jetstream, commit, events_of, takedown, uri_of  # noqa: E402
 from tests.live.standins.kafka import Cluster  # noqa: E402
 from tests.live.standins.server import Receiver, frame  # noqa: E402
 
 BURST = 200
+POSTS_PER_DELETION, POSTS_PER_TAKEDOWN = 50, 1000
 KILLED_POSTS = 12_000
 MAJOR = ("--major-posts", "30", "--major-span", "6h")
+
+
+def template(event: dict[str, Any]) -> bytes:
+    """Its frame, with blanks for the time and each record key."""
+    whole = frame(msgspec.json.encode(event)).replace(b"%", b"%%")
+    return whole.replace(b"%d" % event["time_us"], b"%d").replace(b"K" * 13, b"%013d")
 
 
 class Firehose(Jetstream):
@@ -57,12 +64,23 @@ class Firehose(Jetstream):
     def __init__(self, rows: list[dict[str, str]], posts: int, rate: int) -> None:
         super().__init__()
         self.posts, self.rate, self.go = posts, rate, threading.Event()
-        self.frames = []
+        self.frames, self.deletions, self.takedowns = [], [], []
+        moment = datetime(2002, 2, 2, tzinfo=UTC)
         for row in rows:
-            uri = f"at://did:plc:{row['author'].lower():a<24}/{POST}/{'K' * 13}"
-            event = commit(datetime(2002, 2, 2, tzinfo=UTC), uri, {"text": row["text"], "langs": ["en"]})
-            whole = frame(msgspec.json.encode(event)).replace(b"%", b"%%")
-            self.frames.append(whole.replace(b"%d" % event["time_us"], b"%d").replace(b"K" * 13, b"%013d"))
+            did = f"did:plc:{row['author'].lower():a<24}"
+            uri = f"at://{did}/{POST}/{'K' * 13}"
+            self.frames.append(template(commit(moment, uri, {"text": row["text"], "langs": ["en"]})))
+            self.deletions.append(template(commit(moment, uri)))
+            self.takedowns.append(template(takedown(moment, did)))
+
+    def events_at(self, number: int, micros: float) -> bytes:
+        """A post, and now and then the deletion of an earlier one or the takedown of its author."""
+        events, earlier = self.frames[number % len(self.frames)] % (micros, number, number), number - 5000
+        if earlier > 0 and number % POSTS_PER_DELETION == 1:
+            events += self.deletions[earlier % len(self.frames)] % (micros, earlier, earlier)
+        if earlier > 0 and number % POSTS_PER_TAKEDOWN == 2:
+            events += self.takedowns[earlier % len(self.frames)] % micros
+        return events
 
     def stream(self, exchange: Any) -> None:
         exchange.upgrade()
@@ -73,7 +91,7 @@ class Firehose(Jetstream):
             due = started + first / self.rate if self.rate else time.time()
             time.sleep(max(due - time.time(), 0))
             numbers = range(first, min(first + BURST, self.posts))
-            exchange.wfile.write(b"".join(self.frames[n % len(self.frames)] % (due * 1e6, n, n) for n in numbers))
+            exchange.wfile.write(b"".join(self.events_at(n, due * 1e6) for n in numbers))
         exchange.idle()
 
 
@@ -138,7 +156,9 @@ def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., 
         server.go.set()
         while done < posts and process.poll() is None:
             time.sleep(0.25)
-            (entry,) = select(store, "SELECT entry FROM log WHERE id IS NOT NULL ORDER BY serial DESC LIMIT 1")
+            (entry,) = select(
+                store, "SELECT entry FROM log WHERE id NOTNULL AND entry NOTNULL ORDER BY serial DESC LIMIT 1"
+            )
             post = msgspec.json.decode(entry, type=Post)
             if (number := int(post.id[-13:])) < posts:
                 done = number + 1

@@ -1,6 +1,5 @@
 """What a live stream holds besides posts and deletions."""
 
-from collections.abc import Iterable
 from datetime import datetime
 from typing import TypeAlias
 
@@ -26,10 +25,6 @@ class Takedown(msgspec.Struct, frozen=True, gc=False, tag="takedown"):
     """A Bluesky account is gone, and nothing that it has posted so far may be shown, even as a repost."""
 
     did: str
-
-    def among(self, posts: Iterable[Post]) -> list[str]:
-        start = f"at://{self.did}/"
-        return [post.id for post in posts if post.id.startswith(start) or post.retweet_of.startswith(start)]
 
 
 class Removal(msgspec.Struct, frozen=True, tag="removal"):

@@ -1,8 +1,10 @@
 """What every source produces and the engine consumes."""
 
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from operator import attrgetter
+from typing import Annotated, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -29,6 +31,17 @@ class Deletion(msgspec.Struct, frozen=True, gc=False, order=True, array_like=Tru
 
     time: datetime
     post_id: str
+
+
+Placed: TypeAlias = Iterable[tuple[int, str]]  # Ids of deleted posts, each after the count of posts before its notice.
+
+
+def placed(deletions: Iterable[Deletion], posts: Sequence[Post]) -> Iterator[tuple[int, str]]:
+    """Those of the notices, oldest first, that come before the last of the posts."""
+    for notice in deletions:
+        if (place := bisect(posts, notice.time, key=attrgetter("created_at"))) == len(posts):
+            return
+        yield place, notice.post_id
 
 
 class Batch(NamedTuple):

@@ -8,6 +8,7 @@ from tdt_tui.cli.inputs import add_input_arguments, open_recording
 from tdt_tui.cli.options import add_engine_options, add_notify_option, notifying, read_config
 from tdt_tui.cli.progress import watched
 from tdt_tui.outputs.files import OutputFile, refuse_overwriting
+from tdt_tui.posts import placed
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def run(args: Namespace) -> int:
         chronicle = report_file and Chronicle()
         try:
             for batch in watched(recording):
-                update = engine.feed(batch.posts, deletions=batch.deletions)
+                update = engine.feed(batch.posts, deletions=placed(batch.deletions, batch.posts))
                 engine.delete(deletion.post_id for deletion in batch.deletions)
                 merges.add(update.merges)
                 summary.add(batch.posts, update)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from tdt_tui.cli.live_sources import SOURCES, add_source_arguments
+from tdt_tui.cli.live_sources import SOURCES, add_source_arguments, listed
 from tdt_tui.cli.options import add_engine_options, read_config
 from tdt_tui.store.database import Database, default_path
 
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from tdt_tui.sources.live.source import Source
     from tdt_tui.store.log import Log
 
+_DATA_FOLDER = str(default_path().parent).replace("%", "%%")  # As argparse wants it.
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     sources = parser.add_subparsers(required=True, dest="source", metavar="SOURCE")
@@ -28,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         add_source_arguments(source, name)
         group = source.add_argument_group("monitor")
         group.add_argument(
-            "--store", type=Path, metavar="FILE", help="where to keep it all (default: your data folder)"
+            "--store", type=Path, metavar="FILE", help=f"for posts and alerts (default: in {_DATA_FOLDER})"
         )
         group.add_argument("--headless", action="store_true", help="no dashboard: print alerts as JSON lines")
         group.add_argument("--from-now", action="store_true", help="skip what was missed since the last run")
@@ -99,5 +101,8 @@ def _host(args: Namespace) -> str:
 
 
 def _store_name(args: Namespace) -> str:
-    parts = [args.source, _host(args), *sorted(getattr(args, "topic", ()))]
-    return re.sub(r"[^\w.-]", "_", "-".join(filter(None, parts)))[:100]
+    """Other terms make another stream. X keeps one store whatever they are, since that holds its daily count."""
+    terms = [] if args.source == "x" else sorted(map(str.lower, listed(args.track))) + sorted(listed(args.lang))
+    parts = [args.source, _host(args), *sorted(getattr(args, "topic", ())), *terms]
+    name = re.sub(r"[^\w.-]", "_", "-".join(filter(None, parts)))
+    return name if len(name) <= 50 else f"{name[:40]}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"

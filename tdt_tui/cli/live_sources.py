@@ -92,7 +92,7 @@ def _kafka(args: Namespace, config: Config) -> "Source[Any]":
 def _track(args: Namespace) -> "Track":
     from tdt_tui.sources.live.track import Track
 
-    terms, languages = _listed(args.track), _listed(args.lang)
+    terms, languages = listed(args.track), listed(args.lang)
     if args.track and not terms:
         raise ConfigError("--track needs a word")
     if wrong := [code for code in languages if not re.fullmatch(r"[A-Za-z]{2,3}([-_]\w+)*", code)]:
@@ -100,7 +100,7 @@ def _track(args: Namespace) -> "Track":
     return Track(terms, languages)
 
 
-def _listed(values: list[str]) -> list[str]:
+def listed(values: list[str]) -> list[str]:
     return list(filter(None, (part.strip(' \t"') for value in values for part in value.split(","))))
 
 

@@ -14,6 +14,7 @@ from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.learning.theme_fits import CLASSIC_MODELS, TOO_FEW_POSTS, ThemeFit
 from tdt_tui.outputs.files import OutputFile, reporting
 from tdt_tui.outputs.safe_text import safe_text
+from tdt_tui.posts import placed
 
 if TYPE_CHECKING:
     from tdt_tui.engine.engine import Engine
@@ -79,7 +80,8 @@ def _feed(engine: "Engine", recording: "Recording", span: tuple[datetime, dateti
     since, until = span
     try:
         for batch in watched(recording):
-            engine.feed([post for post in batch.posts if since <= post.created_at < until], deletions=batch.deletions)
+            posts = [post for post in batch.posts if since <= post.created_at < until]
+            engine.feed(posts, deletions=placed(batch.deletions, posts))
             engine.delete(deletion.post_id for deletion in batch.deletions)
     except KeyboardInterrupt:
         if not (args.follow or "-" in args.paths):  # An endless stream has no other way to end.

@@ -7,7 +7,7 @@ from tdt_tui.driver.tape import Cursor, Tape
 from tdt_tui.driver.workspace import Saved, Workspace
 from tdt_tui.engine.commands import Command
 from tdt_tui.engine.engine import Engine, Update
-from tdt_tui.posts import Deletion, Post
+from tdt_tui.posts import Placed, Post
 from tdt_tui.store.marks import Marks
 
 _MOST = 10
@@ -37,7 +37,7 @@ class History:
     def posts(self) -> int:
         return self.workspace.engine.lookup.posts
 
-    def feed(self, posts: list[Post], until_alert: bool, deletions: list[Deletion]) -> Update:
+    def feed(self, posts: list[Post], until_alert: bool, deletions: Placed) -> Update:
         """Take some of the posts. After a rewind, commands act just where they first did."""
         if self._to_repeat:
             posts = posts[: self._to_repeat[0][0] - self.posts]

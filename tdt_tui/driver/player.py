@@ -12,7 +12,7 @@ from tdt_tui.driver.feed import Phase
 from tdt_tui.driver.frames import Wish
 from tdt_tui.driver.tape import Cursor, Page, Tape
 from tdt_tui.driver.worker import IDLE, Worker
-from tdt_tui.posts import Batch, Post
+from tdt_tui.posts import Batch, Post, placed
 from tdt_tui.store.marks import Marks
 
 if TYPE_CHECKING:
@@ -169,7 +169,7 @@ class Player(Worker):
         workspace, cursor, goal = self.workspace, self._cursor, self._goal
         fed, pending = 0, page.deletions[cursor.deletion :]
         if posts:
-            update = self._history.feed(posts, bool(goal and goal.query is not None), pending)
+            update = self._history.feed(posts, bool(goal and goal.query is not None), placed(pending, posts))
             fed = len(update.topics)
             if self._notifier:
                 self._notifier.send(update.alerts)

@@ -13,7 +13,7 @@ from tdt_tui.engine.queries.archive import Archive, TopicColumn
 from tdt_tui.engine.queries.chronicle import Chronicle
 from tdt_tui.engine.snapshot import Alert
 from tdt_tui.errors import ConfigError
-from tdt_tui.posts import Deletion, Post
+from tdt_tui.posts import Placed, Post
 from tdt_tui.store.marks import Mark, MarkKind, Marks
 
 
@@ -38,7 +38,7 @@ class Workspace:
         self.marking = Marking(marks, engine)
         self._begin(engine, Archive(engine.config.dashboard.kept_posts), Chronicle())
 
-    def feed(self, posts: Sequence[Post], until_alert: bool = False, deletions: Iterable[Deletion] = ()) -> Update:
+    def feed(self, posts: Sequence[Post], until_alert: bool = False, deletions: Placed = ()) -> Update:
         update = self.engine.feed(posts, until_alert, deletions)
         posts = posts[: len(update.topics)]
         self.archive.add(posts, update.topics, update.merges)

@@ -31,7 +31,7 @@ from tdt_tui.engine.themes.tracker import ThemeTracker
 from tdt_tui.engine.topics.clusterer import Clustering, centre
 from tdt_tui.engine.topics.table import live_slots, slot_of
 from tdt_tui.engine.views import TopicViews, moment
-from tdt_tui.posts import Deletion, Post
+from tdt_tui.posts import Placed, Post
 
 _POSTS_BEFORE_A_LOOK = 1024  # What is read past an alert is wasted.
 _KEPT_MERGES = 1 << 15
@@ -73,12 +73,12 @@ class Engine:
         self._merged_into: dict[int, int] = {}
         self.lookup = Lookup(self._state, self._views, self._desk, self.themes, self._survivor)
 
-    def feed(self, posts: Sequence[Post], until_alert: bool = False, deletions: Iterable[Deletion] = ()) -> Update:
+    def feed(self, posts: Sequence[Post], until_alert: bool = False, deletions: Placed = ()) -> Update:
         """Take the next posts of the stream. With `until_alert`, take only some, and none past one that alerts.
 
-        Each of `deletions`, oldest first, acts from the first post that is later than it. The rest are for `delete`.
+        `deletions` act among the posts, just where they came. Give them to `delete` afterwards, with any later ones.
         """
-        notices = deque(deletions)
+        notices = deque((self.lookup.posts + place, post_id) for place, post_id in deletions)
         if until_alert:
             return self._feed_chunk(*next(read_in_chunks(posts[:_POSTS_BEFORE_A_LOOK])), notices, until_alert)
         chunks = [self._feed_chunk(*chunk, notices) for chunk in read_in_chunks(posts)]
@@ -181,7 +181,7 @@ class Engine:
         return engine
 
     def _feed_chunk(
-        self, posts: Sequence[Post], reading: Reading, notices: deque[Deletion], until_alert: bool = False
+        self, posts: Sequence[Post], reading: Reading, notices: deque[tuple[int, str]], until_alert: bool = False
     ) -> Update:
         results = new_results(len(posts))
         progress = results.progress[0]
@@ -196,8 +196,8 @@ class Engine:
             self._remember(results.merges[merged : progress["merges"]])
             merged = progress["merges"]
             start, done = done, int(progress["posts"])
-            while done and notices and notices[0].time < posts[done - 1].created_at:
-                self._kept.delete([notices.popleft().post_id])
+            while notices and notices[0][0] < first_serial + done - 1:
+                self._kept.delete([notices.popleft()[1]])
                 self._views.forget_words()
             rows = reading.posts[start:done]
             vectors = Matrix(results.starts[start : done + 1], results.terms, results.weights)

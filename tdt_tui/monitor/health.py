@@ -63,6 +63,8 @@ class Health:
     def review(self) -> None:
         """A monitor that has stopped looks just like a quiet day, so people are told."""
         now, outage = time.monotonic(), self._source.outage
+        if outage:
+            self.lag = None  # The last figure would read as if all were well.
         if now - self._counts[-1][0] >= 1:
             self._counts.append((now, self.posts))
         if not (trouble := self.trouble):

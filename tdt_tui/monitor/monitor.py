@@ -56,8 +56,10 @@ class Monitor:
         self._retention = Retention(log, keep, config.live.most_megabytes * 1_000_000)
         self._tidy_every = min(_TIDY_SECONDS, keep / 4)
         self._notifier = Notifier(destinations, StoredAlerts(log.database))
-        self._admission = Admission(log, source.keeps_bare_reposts)
-        terms = f"keeps posts {format_duration(keep)}, up to {config.live.most_megabytes:,} MB"
+        self._admission = Admission(log, source.keeps_bare_reposts, config.profile)
+        terms = (
+            f"keeps posts {format_duration(keep)}, up to {config.live.most_megabytes:,} MB, in {log.database.path.name}"
+        )
         self.health = Health(source, self._notifier, terms, int(log.recall("gaps") or 0))
         self._unsaved = _Unsaved()
         self._entries = self._bytes = 0  # Since the last checkpoint.

@@ -15,7 +15,8 @@ from tdt_tui.engine.engine import Engine, Update
 from tdt_tui.engine.snapshot import Alert
 from tdt_tui.errors import InputError
 from tdt_tui.events import Gap, Removal, Takedown, Tick
-from tdt_tui.posts import Post
+from tdt_tui.monitor.accounts import AccountIndex
+from tdt_tui.posts import Placed, Post
 from tdt_tui.store.log import Entry, Log
 
 _NOT_THE_ENGINES = ("input", "live", "bluesky", "x", "notify")
@@ -27,6 +28,7 @@ class Subject:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self._obeyed: list[Command] = []
+        self._accounts = AccountIndex(self.held_posts)
 
     def catch_up(self) -> None:
         """The log has been played again, and what follows is new."""
@@ -36,8 +38,8 @@ class Subject:
         commands, self._obeyed = self._obeyed, []
         return [(0, command) for command in commands]
 
-    def feed(self, posts: Sequence[Post]) -> Update:
-        return self.engine.feed(posts)
+    def feed(self, posts: Sequence[Post], deletions: Placed) -> Update:
+        return self.engine.feed(posts, deletions=deletions)
 
     def delete(self, post_ids: Sequence[str]) -> None:
         self.engine.delete(post_ids)
@@ -49,27 +51,39 @@ class Subject:
         """Give what was played, each after its topic or 0, and add to `alerts`."""
         run: Any
         yield from self.obeyed()
-        for kind, run in groupby(entries, type):
-            if kind is Post:
-                posts = list(run)
-                update = self.feed(posts)
-                alerts += update.alerts
-                yield from zip(update.topics.tolist(), posts, strict=True)
+        for is_bulk, run in groupby(entries, lambda entry: type(entry) in (Post, Removal)):
+            if is_bulk:
+                yield from self._play_posts(list(run), alerts)
                 yield from self.obeyed()
                 continue
             for entry in run:
-                if kind is Tick:
+                if isinstance(entry, Tick):
                     self.engine.tick(entry.time)
-                elif kind is Gap:
+                elif isinstance(entry, Gap):
                     self.engine.gap(entry.start, entry.end)
-                elif kind is Removal:
-                    self.delete(entry.post_ids)
-                elif kind is Takedown:
-                    if post_ids := tuple(dict.fromkeys(entry.among(self.held_posts()))):
-                        yield from self.play([Removal(post_ids)], alerts)
-                else:
+                elif not isinstance(entry, Takedown):
                     self.engine.command(entry)
+                elif post_ids := self._accounts.posts_of(entry.did):
+                    yield from self._play_posts([Removal(post_ids)], alerts)
                 yield 0, entry
+
+    def _play_posts(self, entries: Sequence[Post | Removal], alerts: list[Alert]) -> list[tuple[int, Entry]]:
+        """In one call to the engine, since a call costs as much as dozens of posts."""
+        posts: list[Post] = []
+        deletions: list[tuple[int, str]] = []
+        for entry in entries:
+            if isinstance(entry, Post):
+                posts.append(entry)
+            else:
+                deletions += ((len(posts), post_id) for post_id in entry.post_ids)
+        topics: Iterator[int] = iter(())
+        if posts:
+            update = self.feed(posts, deletions)
+            self._accounts.add(posts)
+            alerts += update.alerts
+            topics = iter(update.topics.tolist())
+        self.delete([post_id for _, post_id in deletions])
+        return [(next(topics) if isinstance(entry, Post) else 0, entry) for entry in entries]
 
 
 def compile_engine() -> None:

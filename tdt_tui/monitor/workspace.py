@@ -8,7 +8,7 @@ import numpy as np
 from tdt_tui.driver.workspace import Workspace
 from tdt_tui.engine.engine import Engine, Update
 from tdt_tui.monitor.subject import Subject
-from tdt_tui.posts import Post
+from tdt_tui.posts import Placed, Post
 from tdt_tui.store.log import Log
 from tdt_tui.store.marks import Marks
 
@@ -33,8 +33,8 @@ class WorkspaceSubject(Subject):
         self.workspace.is_repeating = False
         self.workspace.enforce_marks()
 
-    def feed(self, posts: Sequence[Post]) -> Update:
-        return self.workspace.feed(posts)
+    def feed(self, posts: Sequence[Post], deletions: Placed) -> Update:
+        return self.workspace.feed(posts, deletions=deletions)
 
     def delete(self, post_ids: Sequence[str]) -> None:
         self.workspace.delete(post_ids)

@@ -30,6 +30,8 @@ class Database:
         self.path = path or default_path()
         self._lock = threading.RLock()
         with self._reporting():
+            if self.path.exists() and not self.path.is_file():
+                raise StoreError(f"{self.path}: not a regular file; name a file for the store, such as tdt.sqlite")
             if not read_only:
                 self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
                 os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600))

@@ -19,6 +19,7 @@ from tdt_tui.store.database import Database, StoreError
 Entry: TypeAlias = Post | Tick | Gap | Removal | Takedown | Command
 
 # Ids end in a time on every network, so an index of their ends grows at its edge, and a batch touches few pages.
+# The whole id follows, for a Kafka topic whose ids all end alike.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS monitor (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS checkpoints (serial INTEGER NOT NULL, engine BLOB NOT NULL);
@@ -31,8 +32,8 @@ CREATE TABLE IF NOT EXISTS log (
     deleted INTEGER NOT NULL DEFAULT 0,
     entry TEXT
 );
-CREATE INDEX IF NOT EXISTS log_ids ON log (substr(id, -13)) WHERE id IS NOT NULL;
-CREATE INDEX IF NOT EXISTS log_originals ON log (substr(original, -13)) WHERE original IS NOT NULL;
+CREATE INDEX IF NOT EXISTS log_ids ON log (substr(id, -13), id) WHERE id IS NOT NULL;
+CREATE INDEX IF NOT EXISTS log_originals ON log (substr(original, -13), original) WHERE original IS NOT NULL;
 CREATE INDEX IF NOT EXISTS log_unerased ON log (serial) WHERE deleted AND entry IS NOT NULL;
 CREATE TABLE IF NOT EXISTS takedowns (did TEXT PRIMARY KEY, serial INTEGER NOT NULL);
 """

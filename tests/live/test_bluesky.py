@@ -5,7 +5,9 @@ import pytest
 from websockets.frames import Frame, Opcode
 
 from tdt_tui.errors import TdtError
+from tdt_tui.monitor import accounts
 from tdt_tui.posts import Post
+from tdt_tui.sources.live import source
 from tdt_tui.sources.live.track import Track
 from tdt_tui.sources.simulator import START
 from tests.live.harness import (
@@ -167,6 +169,51 @@ def test_deletions_and_takedowns_leave_no_text_on_screen_or_disk(store, route):
     assert texts(store) == shown
     assert b"quokka" not in every_byte(store)
     assert b"wombat" not in every_byte(store)
+
+
+def test_an_accounts_posts_are_found_before_and_after_the_index_is_cleared_out(monkeypatch):
+    monkeypatch.setattr(accounts, "_SLACK", 3)
+    held = []
+    index = accounts.AccountIndex(lambda: held)
+    for number in range(30):
+        author = ("ann", "anna", "bob")[number % 3]
+        original = f"at://did:plc:ann/{POST}/0" * (author == "bob")
+        held.append(Post(START, "text", f"at://did:plc:{author}/{POST}/{number}", retweet_of=original))
+        index.add(held[-1:])
+        assert index.posts_of("did:plc:ann") == tuple(post.id for post in held if "anna" not in post.id)
+
+
+def test_the_profiles_filter_narrows_a_live_stream(store, configure):
+    configure('[profile]\nkeywords = ["ferry"]\nfilter = true')
+    events = [
+        post(1, "ann", "the ferry is late"),
+        post(2, "bob", "my lunch"),
+        repost(3, "cy", f"at://did:plc:bob/{POST}/2"),
+        repost(4, "di", f"at://did:plc:ann/{POST}/1"),
+    ]
+    with Jetstream(events) as server, monitoring("bluesky", "--url", server.url, "--store", store) as monitor:
+        run_to(monitor, 2)
+    assert texts(store) == ["the ferry is late"] * 2
+
+
+def test_other_terms_have_another_default_store():
+    with Jetstream() as server, monitoring("bluesky", "--url", server.url, "--track", "ferry,Night Bus") as one:
+        with monitoring("bluesky", "--url", server.url, "--track", "地震" * 200) as other:
+            assert other.log.database.path != one.log.database.path
+        assert one.log.database.path.name == "bluesky-127.0.0.1-ferry-night_bus.sqlite"
+
+
+def test_a_refusal_after_steady_reading_is_reported_and_outlasted(store, monkeypatch):
+    monkeypatch.setattr(source, "_STEADY_SECONDS", 0)
+    with Jetstream(EVENTS[:5]) as server, monitoring("bluesky", "--url", server.url, "--store", store) as monitor:
+        run_to(monitor, 5)
+        server.routes = []
+        server.requests[0].drop()
+        run_until(monitor, lambda: "check that the URL" in monitor.health.trouble and monitor.health.lag is None)
+        server.events += EVENTS[5:10]
+        server.routes = [V2]
+        run_to(monitor, 10)
+    assert stored_ids(store) == URIS[:10]
 
 
 def test_a_cursor_that_the_server_no_longer_has_is_a_gap(store):

@@ -1,6 +1,8 @@
 import json
+import os
 import random
 import signal
+import sqlite3
 import stat
 import time
 from datetime import timedelta
@@ -9,9 +11,12 @@ from types import SimpleNamespace
 import pytest
 
 from tdt_tui.cli.main import main
+from tdt_tui.config import Config, ProfileSettings, override
+from tdt_tui.engine.engine import Engine
 from tdt_tui.errors import TdtError
 from tdt_tui.events import Removal
 from tdt_tui.monitor.admission import Admission
+from tdt_tui.monitor.subject import Subject
 from tdt_tui.posts import Deletion, Post
 from tdt_tui.sources.recording import Recording
 from tdt_tui.sources.simulator import START
@@ -108,6 +113,37 @@ def test_the_default_store_is_private_and_refuses_a_second_writer_or_another_sou
             pass
 
 
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (os.mkfifo, "not a regular file"),
+        (os.mkdir, "not a regular file"),
+        (lambda path: path.write_text("id,text\n" * 100), "not a tdt store"),
+        (lambda path: sqlite3.connect(path).execute("CREATE TABLE theirs (a)").connection.close(), "another program"),
+    ],
+)
+def test_what_is_not_a_store_is_refused_and_left_alone(store, make, cause):
+    make(store)
+    before = store.stat()
+    with Jetstream() as server, pytest.raises(TdtError, match=cause), following(server, store):
+        pass
+    assert (store.stat().st_mode, store.stat().st_mtime_ns) == (before.st_mode, before.st_mtime_ns)
+
+
+def test_deletions_act_on_alerts_where_they_came_however_the_stream_is_batched():
+    entries = []
+    for post in stream():
+        entries += [post, Removal((post.id,))]
+
+    def words(size):
+        subject, alerts = Subject(Engine(override(Config(), {"major": {"posts": 20}}, "tests"))), []
+        for at in range(0, len(entries), size):
+            assert [entry for _, entry in subject.play(entries[at : at + size], alerts)] == entries[at : at + size]
+        return [alert.words for alert in alerts]
+
+    assert words(1) == words(len(entries)) != []
+
+
 def test_the_store_replays_while_it_is_being_written(store, capsys):
     with Jetstream(EVENTS[:300]) as server, following(server, store) as monitor:
         run_to(monitor, 300)
@@ -177,7 +213,7 @@ def test_what_is_admitted_does_not_depend_on_the_batches(tmp_path, seed):
         log, entries = Log(Database(tmp_path / f"{size}.sqlite")), []
         log.create("test")
         log.value("PRAGMA synchronous = OFF")
-        admission = Admission(log, keeps_bare_reposts=bool(seed % 2))
+        admission = Admission(log, keeps_bare_reposts=bool(seed % 2), profile=ProfileSettings())
         for at in range(0, len(events), size):
             some = list(admission.admit(events[at : at + size]))
             with log.database.transaction() as connection:

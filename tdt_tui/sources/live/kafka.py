@@ -136,9 +136,13 @@ class Kafka(Source[Offsets]):
         starts = [TopicPartition(one.topic, one.number) for one in partitions]
         if any(one.key not in self.cursor.next for one in partitions):
             starts = consumer.committed(starts, _TIMEOUT)
+            if error := next((start.error for start in starts if start.error), None):
+                raise KafkaException(error)  # Taken for "no offset", it would read the whole topic again.
         offsets = {}
         for partition, start in zip(partitions, starts, strict=True):
-            low, high = consumer.get_watermark_offsets(start, _TIMEOUT)
+            if not (watermarks := consumer.get_watermark_offsets(start, _TIMEOUT)):
+                raise OutageError(f"{partition.key} did not answer")
+            low, high = watermarks
             wanted = self.cursor.next.get(partition.key, start.offset if start.offset >= 0 else low)
             offsets[partition.key] = high if self._from_now else wanted if low <= wanted <= high else low
             self._has_missed |= offsets[partition.key] != wanted

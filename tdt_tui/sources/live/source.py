@@ -48,7 +48,7 @@ class OutageError(Exception):
 
 
 class SourceError(TdtError):
-    """Trying again would not help. The message says what would."""
+    """A refusal, whose message says what would help. It stops a monitor that has never read steadily."""
 
 
 class Source(ABC, Generic[Cursor]):
@@ -153,13 +153,20 @@ class Source(ABC, Generic[Cursor]):
 
     def _stay_connected(self) -> None:
         failures: dict[Backoff, int] = {}
-        while not self.stopping.is_set() and not self.failure:
+        has_worked = False
+        while not self.stopping.is_set():
             started = time.monotonic()
             try:
                 self.read()
-            except OutageError as outage:
+            except Exception as error:
                 if self.is_connected and time.monotonic() - started > _STEADY_SECONDS:
-                    failures.clear()
+                    failures, has_worked = {}, True
+                # What refuses a monitor that it has served may be restarting, and nobody may be there to notice.
+                is_passing = has_worked and isinstance(error, SourceError)
+                outage = OutageError(str(error), HTTP, needs_operator=True) if is_passing else error
+                if not isinstance(outage, OutageError):
+                    self._fail(error)
+                    break
                 self.is_connected, self.outage, backoff = False, outage.with_traceback(None), outage.backoff
                 failures = {kind: count for kind, count in failures.items() if kind in (NETWORK, HTTP, RATE)}
                 count = failures[backoff] = failures.get(backoff, -1) + 1
@@ -167,10 +174,11 @@ class Source(ABC, Generic[Cursor]):
                 self._retry_at = time.monotonic() + wait
                 if not self.stopping.is_set():
                     self.wait(wait)
-            except Exception as error:
-                cause = str(error) if isinstance(error, TdtError) else f"{type(error).__name__}: {error}"
-                self.is_connected = False
-                self.failure = "" if self.stopping.is_set() else scrubbed(f"{self.name}: {cause}")
         self._has_read_all.set()
         self._may_finish.wait()
         self.finish()
+
+    def _fail(self, error: Exception) -> None:
+        cause = str(error) if isinstance(error, TdtError) else f"{type(error).__name__}: {error}"
+        self.is_connected = False
+        self.failure = "" if self.stopping.is_set() else scrubbed(f"{self.name}: {cause}")
