@@ -97,6 +97,36 @@ class ProfileSettings(Section, frozen=True):
     irrelevant: Texts = ()
 
 
+Level: TypeAlias = Literal["page", "desk", "digest"]
+LEVELS: tuple[Level, ...] = get_args(Level)  # Most urgent first.
+
+
+class WatchRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A post must meet every condition that is set. Within a list, any one entry will do."""
+
+    name: Annotated[str, Meta(max_length=100)] = ""
+    words: Names = ()
+    authors: Names = ()
+    followers: Annotated[int, Meta(ge=0)] = 0
+    kinds: tuple[Literal["original", "reply", "quote", "retweet"], ...] = ()
+    outside: bool = False  # Neither by the profile's accounts nor a retweet of them.
+    level: Level = "desk"
+
+    def __post_init__(self) -> None:
+        if not (self.words or self.authors or self.followers):
+            raise ValueError("a rule needs words, authors or followers")
+
+
+_RULES = Meta(
+    max_length=100,
+    description="up to 100 [[watch.rules]] tables of name, words, authors, followers, kinds, outside and level",
+)
+
+
+class WatchSettings(Section, frozen=True):
+    rules: Annotated[tuple[WatchRule, ...], _RULES] = ()
+
+
 class ThemeSettings(Section, frozen=True):
     most: Annotated[int, Meta(ge=1, le=64, description="a whole number from 1 to 64")] = 30
     posts: Annotated[int, Meta(ge=20, le=1_000_000, description="a whole number from 20 to 1000000")] = 200
@@ -148,6 +178,7 @@ class Config(Section, frozen=True):
     major: MajorSettings = field(default_factory=MajorSettings)
     alerts: AlertSettings = field(default_factory=AlertSettings)
     profile: ProfileSettings = field(default_factory=ProfileSettings)
+    watch: WatchSettings = field(default_factory=WatchSettings)
     themes: ThemeSettings = field(default_factory=ThemeSettings)
     dashboard: DashboardSettings = field(default_factory=DashboardSettings)
     live: LiveSettings = field(default_factory=LiveSettings)
@@ -193,7 +224,9 @@ def _check(value: Any, kind: Any, subject: str) -> Any:
             seconds(checked)
         elif limits is _PERIOD and not seconds(checked):
             raise ValueError
-    except (msgspec.ValidationError, ValueError):
+    except (msgspec.ValidationError, ValueError) as error:
+        if limits is _RULES:
+            raise ConfigError(f"{subject} must be {limits.description}: {error}") from None
         given = "" if kind is Addresses else f", not {value!r}"  # An address may hold a token.
         raise ConfigError(f"{subject} must be {limits.description}{given}") from None
     return checked

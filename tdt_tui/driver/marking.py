@@ -56,7 +56,7 @@ class Marking:
             (partial(Mute, "topic"), controls.muted_topics, self.by_topic("mute topic", engine)),
             (partial(Mute, "word"), controls.muted_words, self._subjects("mute word")),
             (partial(Mute, "author"), controls.muted_authors, self._subjects("mute author")),
-            (Watch, controls.watched_words, self._subjects("watch")),
+            (Watch, controls.watch_rules, self._subjects("watch")),
         ]
         commands: list[Command] = []
         for command, present, wanted in lists:

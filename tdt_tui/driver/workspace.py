@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from tdt_tui.driver.frames import Frame, Wish
 from tdt_tui.driver.framing import Framer
 from tdt_tui.driver.marking import Marking, alert_subject
-from tdt_tui.engine.commands import MOST_WORDS, Command, Controls, Watch, obey
+from tdt_tui.engine.commands import MOST_WORDS, Command, Controls, Mute, Watch, obey
 from tdt_tui.engine.engine import Engine, Update
 from tdt_tui.engine.queries.archive import Archive, TopicColumn
 from tdt_tui.engine.queries.chronicle import Chronicle
@@ -86,7 +86,9 @@ class Workspace:
     def toggle_word(self, kind: Literal["mute word", "mute author", "watch"], word: str) -> bool:
         """Return whether it now has the mark."""
         # The engine's own rules spell the word, and refuse one that it could not obey after a restart.
-        (plain,) = obey(Controls(0), Watch(word.lstrip("@ ") if kind == "mute author" else word)).watched_words
+        given = Watch(word) if kind == "watch" else Mute("author" if kind == "mute author" else "word", word)
+        controls = obey(Controls(0), given)
+        (plain,) = (*controls.watch_rules, *controls.muted_words, *controls.muted_authors)
         if existing := self.marking.get(kind, plain):
             self.change_marks(removed=[existing])
         elif len(self.marking.of_kind(kind)) >= MOST_WORDS:

@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 import msgspec
 from msgspec.structs import replace
 
+from tdt_tui.engine.triage.rules import parse_rule, spell_rule
 from tdt_tui.errors import ConfigError
 
 MOST_WORDS = 1000  # In each list.
@@ -23,9 +24,9 @@ class Mute(msgspec.Struct, frozen=True, tag=True):
 
 
 class Watch(msgspec.Struct, frozen=True, tag=True):
-    """Raise a `watch` alert when a post holds a word or phrase."""
+    """Raise a `watch` alert when a post matches a rule, written as `parse_rule` reads it. The simplest is a word."""
 
-    word: str
+    rule: str
     undo: bool = False
 
 
@@ -45,7 +46,7 @@ class Controls(msgspec.Struct, frozen=True):
     muted_topics: tuple[int, ...] = ()
     muted_words: tuple[str, ...] = ()
     muted_authors: tuple[str, ...] = ()
-    watched_words: tuple[str, ...] = ()
+    watch_rules: tuple[str, ...] = ()  # Those in the config come on top.
 
 
 def obey(controls: Controls, command: Command) -> Controls:
@@ -56,7 +57,7 @@ def obey(controls: Controls, command: Command) -> Controls:
         return replace(controls, probability=command.probability)
     target: int | str
     if isinstance(command, Watch):
-        field, target = "watched_words", _plain(command.word)
+        field, target = "watch_rules", spell_rule(parse_rule(command.rule))
     elif command.what == "topic":
         if not isinstance(command.target, int):
             raise ConfigError(f"a topic is muted by its number, not {command.target!r}")

@@ -48,6 +48,7 @@ class Update:
     alerts: tuple[Alert, ...]
     judgements: Table  # Each prediction made, with its inputs, for training.
     codes: tuple[Coded, ...]
+    headlines: tuple[Post, ...]  # Those that the alerts name in `headline_id`.
 
     def mixture(self, index: int) -> Mixture:
         """Theme ids with their share of one of the posts, largest first."""
@@ -68,7 +69,7 @@ class Engine:
         self._kept = KeptPosts()
         self._views = TopicViews(self._state, self._bench, self._kept)
         self._names = ProfileNames(self.config.profile, self._state, self._kept)
-        self._desk = Desk(self.config, self._state, self._bench, self._views, self._survivor)
+        self._desk = Desk(self.config, self._state, self._bench, self._views, self._kept, self._survivor)
         self._rules = Rules(Weighting(), Clustering(threshold=self.config.topics.threshold), self._desk.judge)
         self._merged_into: dict[int, int] = {}
         self.lookup = Lookup(self._state, self._views, self._desk, self.themes, self._survivor)
@@ -94,6 +95,7 @@ class Engine:
             tuple(alert for chunk in chunks for alert in chunk.alerts),
             np.concatenate([chunk.judgements for chunk in chunks]),
             tuple(coded for chunk in chunks for coded in chunk.codes),
+            tuple(post for chunk in chunks for post in chunk.headlines),
         )
 
     def command(self, command: Command) -> None:
@@ -189,7 +191,8 @@ class Engine:
         self._kept.add(first_serial, posts)
         alerts: list[Alert] = []
         codes, done, merged = [], 0, 0
-        watched = [place + 1 for place in reversed(self._desk.sightings(posts))]
+        sightings = self._desk.sightings(posts)
+        watched = sorted((place + 1 for place in sightings), reverse=True)
         while done < len(posts) and not (until_alert and alerts):
             part = reading._replace(posts=reading.posts[: watched[-1]]) if watched else reading
             ingest(self._state, self._rules, self._bench, part, results, done + self.themes.posts_wanted)
@@ -207,13 +210,16 @@ class Engine:
             elif progress["window_closed"]:
                 self.update_themes()
             if watched and done == watched[-1]:
-                alerts += self._desk.report(posts[watched.pop() - 1], int(results.topics[done - 1]))
+                alerts += self._desk.report(sightings[watched.pop() - 1], int(results.topics[done - 1]))
+            if self._desk.triage.is_called:
+                alerts += self._desk.follow_up(int(results.topics[done - 1]))
         merges = results.merges[:merged].copy()
         if self._kept.is_untidy:
             self._sweep()
         judgements = results.judgements[: progress["judgements"]].copy()
         topics, sizes = results.topics[:done], results.sizes[:done]
-        return Update(topics, themes[:done], sizes, merges, tuple(alerts), judgements, tuple(codes))
+        headlines = self._desk.take_headlines()
+        return Update(topics, themes[:done], sizes, merges, tuple(alerts), judgements, tuple(codes), headlines)
 
     def _after_silence(self, window_before: int) -> None:
         if self._clock["window"] != window_before and not self.themes.posts_wanted:
@@ -231,7 +237,8 @@ class Engine:
         return topic
 
     def _sweep(self) -> None:
-        wanted = np.concatenate([self._views.serials(), self.themes.serials(), self._names.serials()])
+        holders = self._views, self.themes, self._names, self._desk.triage
+        wanted = np.concatenate([holder.serials() for holder in holders])
         self._kept.sweep(np.unique(wanted).tolist())
 
     def _arrays(self) -> dict[str, Table]:

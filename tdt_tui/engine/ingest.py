@@ -13,6 +13,7 @@ from tdt_tui.engine.text.reading import Reading
 from tdt_tui.engine.text.vocabulary import Weighting
 from tdt_tui.engine.topics.clusterer import Clustering
 from tdt_tui.engine.topics.table import NO_SLOT
+from tdt_tui.engine.triage.sentry import stand_watch
 
 
 class Rules(NamedTuple):
@@ -48,6 +49,10 @@ def ingest(state: State, rules: Rules, bench: Bench, reading: Reading, results: 
             if not clock.far_ahead:  # An alert must not be dated before a post that it cites.
                 progress.alert = _judge_if_due(state, rules.judge, bench, slot, results)
         progress.posts += 1
+        if state.sentry.duty[0].is_on and stand_watch(
+            state.sentry, state.profile.accounts, clock, state.topics, reading, post, slot
+        ):
+            return
 
 
 @step

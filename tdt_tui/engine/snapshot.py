@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, TypeAlias
 
+from tdt_tui.config import Level
 from tdt_tui.engine.commands import Controls
 from tdt_tui.posts import Post
 
 Outcome: TypeAlias = Literal["pending", "hit", "false alarm", "miss"]
+AlertKind: TypeAlias = Literal["emerging", "major", "watch", "update", "persistent"]
+Label: TypeAlias = Literal["ours", "mass tagging"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +64,19 @@ class Topic:
     last_seen: datetime
     recurs: Literal["daily", "weekly"] | None = None  # A ritual, which ranks lower and needs a higher chance to alert.
     muted: bool = False
+    label: Label | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Strand:
+    """A word or a post that was suddenly taken up, within an alerted story."""
+
+    time: datetime
+    words: tuple[str, ...]
+    post_id: str  # The post that stands for it.
+    posts: int  # At its fastest, within about a 32nd of the major span.
+    label: Label | None
+    alert: int = 0  # The number of the `update` that it raised, if any.
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +96,7 @@ class TopicDetail:
     reasons: tuple[str, ...] = ()  # What stands out about it now, in plain words.
     time_to_major: TimeToMajor | None = None  # None if it is major, a flood, or too small to judge.
     verdict: str = ""  # A sentence on why it was or was not alerted.
+    strands: tuple[Strand, ...] = ()  # Of its story, oldest first.
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,11 +117,14 @@ class Theme:
 
 @dataclass(frozen=True, slots=True)
 class Alert:
-    """`emerging`: the topic is predicted to become major. `major`: it has. `watch`: a post held a watched word."""
+    """`emerging`: the topic is predicted to become major. `major`: it has. `watch`: a post matched a rule.
+
+    `update`: an alerted story turned. `persistent`: a topic that was never fast has drawn many authors over days.
+    """
 
     number: int  # Counts from 1 over the engine's life.
     time: datetime
-    kind: Literal["emerging", "major", "watch"]
+    kind: AlertKind
     topic: int  # 0 for a watched post that has no topic.
     probability: float
     words: tuple[str, ...]
@@ -114,6 +134,11 @@ class Alert:
     time_to_major: TimeToMajor | None = None  # From `time`; only for `emerging`.
     outcome: Outcome | None = None  # `emerging`: pending, then hit or false alarm. `major`: hit or miss.
     lead: float | None = None  # Of a hit: the time from its `emerging` alert to its `major` one.
+    level: Level = "desk"
+    label: Label | None = None
+    negative: float | None = None  # The share of the cited posts, where their tone decided the level.
+    story: int = 0  # The number of the first alert about the same story; 0 if it is not followed.
+    headline_id: str = ""  # The post that raised a `watch` or an `update`, or else the topic's most representative.
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,9 @@ from tdt_tui.engine.compiled import Table
 from tdt_tui.engine.postlog import new_log
 from tdt_tui.engine.profile.table import Profile, new_profile
 from tdt_tui.engine.text.vocabulary import Vocabulary, new_vocabulary
-from tdt_tui.engine.topics.table import Topics, new_topics
+from tdt_tui.engine.topics.table import SLOTS, Topics, new_topics
 from tdt_tui.engine.topics.traces import new_traces
+from tdt_tui.engine.triage.sentry import Sentry, new_sentry
 
 
 class State(NamedTuple):
@@ -23,6 +24,7 @@ class State(NamedTuple):
     profile: Profile
     claims: Claims
     turns: Table
+    sentry: Sentry
 
 
 def new_state(config: Config) -> State:
@@ -35,4 +37,5 @@ def new_state(config: Config) -> State:
         new_profile(config.profile),
         new_claims(),
         new_turns(),
+        new_sentry(SLOTS),
     )

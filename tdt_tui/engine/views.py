@@ -13,7 +13,7 @@ from tdt_tui.engine.kept import KeptPosts
 from tdt_tui.engine.postlog import LOGGED_POSTS, NO_POST, latest_serials
 from tdt_tui.engine.profile.authority import weigh_authority
 from tdt_tui.engine.signals import measure
-from tdt_tui.engine.snapshot import Alert, Signals, Topic, TopicDetail
+from tdt_tui.engine.snapshot import Alert, AlertKind, Signals, Topic, TopicDetail
 from tdt_tui.engine.state import State
 from tdt_tui.engine.topics.clusterer import HEAT_HALF_LIFE_BEATS, centre, cooling
 from tdt_tui.engine.topics.labels import weighted_words
@@ -72,7 +72,7 @@ class TopicViews:
             themes=themes,
         )
 
-    def alert(self, number: int, kind: Literal["emerging", "major", "watch"], slot: int) -> Alert:
+    def alert(self, number: int, kind: AlertKind, slot: int) -> Alert:
         return Alert(
             number=number,
             time=moment(self._clock["now"]),

@@ -52,7 +52,7 @@ def test_a_rewind_repeats_commands_where_they_were_given(new_player):
     assert min(watched) > START + timedelta(hours=5)
     frame_at(player, 12)
     assert frame_at(player, 9) == then
-    assert frame_at(player, 2).snapshot.controls.watched_words == ("tram",)
+    assert frame_at(player, 2).snapshot.controls.watch_rules == ("tram",)
 
 
 def test_running_to_an_alert_stops_at_its_very_post(new_player, stream):

@@ -2,31 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
 
-from tdt_tui.config import Config
-from tdt_tui.engine.alerts.judge import DIALS, JUDGEMENT, Bench, Judge, examine, least_judged
+from tdt_tui.config import Config, WatchRule
+from tdt_tui.engine.alerts.examining import examine_slot
+from tdt_tui.engine.alerts.judge import DIALS, JUDGEMENT, Bench, Judge, least_judged
 from tdt_tui.engine.alerts.ledger import Ledger
-from tdt_tui.engine.alerts.matching import is_from, whole_words, words_in
+from tdt_tui.engine.alerts.matching import is_from, whole_words
 from tdt_tui.engine.alerts.model import load_model
-from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar
+from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, bar
 from tdt_tui.engine.alerts.reasons import reasons
 from tdt_tui.engine.commands import Command, Controls, Mute, obey
-from tdt_tui.engine.compiled import Row, Table, kernel
-from tdt_tui.engine.postlog import NO_TOPIC
-from tdt_tui.engine.signals import measure
-from tdt_tui.engine.snapshot import Alert, Score, Signals, TimeToMajor, Topic, TopicDetail
+from tdt_tui.engine.compiled import Row
+from tdt_tui.engine.kept import KeptPosts
+from tdt_tui.engine.postlog import NO_POST, NO_TOPIC
+from tdt_tui.engine.snapshot import Alert, AlertKind, Score, Signals, TimeToMajor, Topic, TopicDetail
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.alphabet import load_alphabet
 from tdt_tui.engine.topics.table import NEVER, slot_of
+from tdt_tui.engine.triage.rules import Firing, fire, found_words, matches, parse_rule, plain_names, reason, spell_rule
+from tdt_tui.engine.triage.triage import Triage, TriageRecord, Turn
 from tdt_tui.engine.views import TopicViews, moment
 from tdt_tui.posts import Post
 
 _KEPT_ALERTS = 500
-_KEPT_SIGHTINGS = 4096
 _NO_SIGNALS = Signals(f1=0, f2=0, f3=0, f4=0, f5=0, f6=0, size=0, authors=0, retweets=0, age=0, pace=0)
 
 
@@ -36,12 +38,18 @@ class DeskRecord(msgspec.Struct):
     controls: Controls
     ledger: Ledger = msgspec.field(default_factory=Ledger)
     alerts: list[Alert] = []
-    sightings: list[tuple[str, int, float]] = []  # Watched word, topic and time of each recent `watch` alert.
+    triage: TriageRecord = msgspec.field(default_factory=TriageRecord)
 
 
 class Desk:
     def __init__(
-        self, config: Config, state: State, bench: Bench, views: TopicViews, survivor: Callable[[int], int]
+        self,
+        config: Config,
+        state: State,
+        bench: Bench,
+        views: TopicViews,
+        kept: KeptPosts,
+        survivor: Callable[[int], int],
     ) -> None:
         self._model, self._learner = load_model(config.alerts.model), None
         if config.alerts.learner != "predictor":
@@ -51,17 +59,22 @@ class Desk:
         self.judge = Judge(self._model.predictor(), np.zeros(1, DIALS), load_alphabet())
         self._state, self._bench, self._views, self._survivor = state, bench, views, survivor
         self._clock, self._rows = state.clock[0], state.topics.rows
+        self._config, self._kept, self._ours = config, kept, plain_names(config.profile.accounts)
+        self._headlines: list[Post] = []
         self.resume(DeskRecord(Controls(config.alerts.probability)))
 
     def resume(self, record: DeskRecord) -> None:
         self.record, self._ledger, self._alerts = record, record.ledger, record.alerts
+        self.triage = Triage(record.triage, self._state, self._views, self._kept, self._survivor)
         self._set_dials()
+        self._set_rules()
 
     def obey(self, command: Command) -> None:
         if isinstance(command, Mute) and command.what == "topic" and isinstance(command.target, int):
             command = Mute("topic", self._survivor(command.target), command.undo)
         self.record.controls = obey(self.controls(), command)
         self._set_dials()
+        self._set_rules()
 
     def controls(self) -> Controls:
         topics = dict.fromkeys(map(self._survivor, self.record.controls.muted_topics))
@@ -71,7 +84,7 @@ class Desk:
         """Bring every topic id up to date, so that the merges so far may be forgotten."""
         self._alerts[:] = map(self._followed, self._alerts)
         self.record.controls = self.controls()
-        self.record.sightings = [(word, self._survivor(topic), time) for word, topic, time in self.record.sightings]
+        self.triage.follow_merges()
         self._ledger.follow(self._survivor)
 
     def consider(self, slot: int, judgement: Row) -> list[Alert]:
@@ -97,26 +110,46 @@ class Desk:
         why, wait = self._explain(slot, judgement)
         return [self._raise("emerging", slot, reasons=why, time_to_major=wait, outcome="pending")]
 
-    def sightings(self, posts: Sequence[Post]) -> list[int]:
-        """The places of the posts that hold a watched word."""
-        if not self.record.controls.watched_words:
-            return []
-        pattern = whole_words(self.record.controls.watched_words)
-        return [place for place, post in enumerate(posts) if pattern.search(post.text.casefold())]
+    def sightings(self, posts: Sequence[Post]) -> dict[int, list[WatchRule]]:
+        """The watch rules that posts match, by the place of the post."""
+        found: dict[int, list[WatchRule]] = {}
+        for rule in self._rules:
+            for place in matches(rule, posts, self._ours):
+                found.setdefault(place, []).append(rule)
+        return found
 
-    def report(self, post: Post, topic: int) -> list[Alert]:
-        """Raise a `watch` alert for the latest post: at most one a window for a word, and one for a word in a topic."""
-        controls, now, topic = self.record.controls, float(self._clock["now"]), self._survivor(topic)
-        words = [word for word in words_in(post, controls.watched_words) if self._is_news(word, topic, now)]
-        if not words or self._is_muted(post) or (topic != NO_TOPIC and self._mute_of(slot_of(topic))):
+    def report(self, matched: list[WatchRule], topic: int) -> list[Alert]:
+        """Raise a `watch` alert for the latest post, unless that would nag."""
+        serial, now, topic = int(self._clock["posts"]), float(self._clock["now"]), self._survivor(topic)
+        post, scales = self._kept.by_serial[serial], (self._clock["window_length"], self._clock["major_span"])
+        if self._is_muted(post) or (topic != NO_TOPIC and self._mute_of(slot_of(topic))):
             return []
-        self.record.sightings = [*self.record.sightings[-_KEPT_SIGHTINGS:], *((word, topic, now) for word in words)]
-        why = tuple(f'a post holds the watched word "{word}"' for word in words)
+        fired = [
+            rule
+            for rule in matched
+            if fire(self.record.triage.firings, Firing(self._rules[rule], topic, now), *scales, self._survivor)
+        ]
+        if not fired:
+            return []
         if topic != NO_TOPIC:
-            return [self._raise("watch", slot_of(topic), reasons=why)]
-        cited = (post.id or str(self._clock["posts"]),)
-        alert = Alert(self._next_number(), moment(now), "watch", NO_TOPIC, 0, tuple(words), _NO_SIGNALS, cited, why)
-        return [self._keep(alert)]
+            alert = self._views.alert(self._next_number(), "watch", slot_of(topic))
+        else:
+            words, cited = found_words(fired, post), self._kept.ids([serial])
+            alert = Alert(self._next_number(), moment(now), "watch", NO_TOPIC, 0, words, _NO_SIGNALS, cited)
+        why = tuple(dict.fromkeys(reason(rule, post) for rule in fired))
+        return [self._keep(self.triage.watched(replace(alert, reasons=why), fired), self._kept.shown([serial]))]
+
+    def follow_up(self, topic: int) -> list[Alert]:
+        """Raise any `update` or `persistent` alert that the latest post, which went to this topic, calls for."""
+        turn = self.triage.turn(None if topic == NO_TOPIC else slot_of(self._survivor(topic)))
+        if not turn or self._mute_of(turn.slot) or any(map(self._is_muted, self._kept.shown([turn.lead]))):
+            return []
+        return [self._raise(turn.kind, turn.slot, turn, reasons=(turn.reason,))]
+
+    def take_headlines(self) -> tuple[Post, ...]:
+        """Of the alerts since this was last asked."""
+        headlines, self._headlines = tuple(self._headlines), []
+        return headlines
 
     def history(self) -> tuple[Alert, ...]:
         """The latest alerts as they stand now."""
@@ -130,17 +163,18 @@ class Desk:
         return self._ledger.score(float(self._clock["now"]))
 
     def marked(self, topic: Topic) -> Topic:
-        return replace(topic, muted=True) if self._mute_of(slot_of(topic.id)) else topic
+        slot = slot_of(topic.id)
+        return replace(topic, muted=bool(self._mute_of(slot)), label=self.triage.label(slot))
 
     def explained(self, detail: TopicDetail) -> TopicDetail:
         slot, judgements = slot_of(detail.topic.id), np.zeros(1, JUDGEMENT)
-        _examine_slot(self._state, self.judge.predictor, self._bench, slot, judgements)
+        examine_slot(self._state, self.judge.predictor, self._bench, slot, judgements)
         judgements["topic"] = detail.topic.id
         why, wait = self._explain(slot, judgements[0])
         is_open = self._rows[slot]["major_at"] == NEVER and detail.topic.probability > 0
         verdict = self._verdict(detail, judgements[0])
-        topic = self.marked(detail.topic)
-        return replace(detail, topic=topic, reasons=why, time_to_major=wait if is_open else None, verdict=verdict)
+        detail = replace(detail, topic=self.marked(detail.topic), strands=self.triage.story_of(detail.topic.id)[1])
+        return replace(detail, reasons=why, time_to_major=wait if is_open else None, verdict=verdict)
 
     def _verdict(self, detail: TopicDetail, judgement: Row) -> str:
         topic, is_late = detail.topic, bool(judgement["is_late"]) and not self._learner
@@ -199,20 +233,14 @@ class Desk:
             return True
         return bool(controls.muted_authors) and is_from(post, controls.muted_authors)
 
-    def _is_news(self, word: str, topic: int, now: float) -> bool:
-        for seen_word, seen_topic, time in reversed(self.record.sightings):
-            if now - time > self._clock["major_span"]:
-                break
-            if seen_word == word and (
-                now - time < self._clock["window_length"] or self._survivor(seen_topic) == topic != NO_TOPIC
-            ):
-                return False
-        return True
+    def _raise(self, kind: AlertKind, slot: int, turn: Turn | None = None, **details: Any) -> Alert:
+        alert = self.triage.graded(replace(self._views.alert(self._next_number(), kind, slot), **details), slot, turn)
+        return self._keep(alert, [*self._kept.shown([turn.lead if turn else NO_POST]), self._views.headline(slot)])
 
-    def _raise(self, kind: Literal["emerging", "major", "watch"], slot: int, **details: Any) -> Alert:
-        return self._keep(replace(self._views.alert(self._next_number(), kind, slot), **details))
-
-    def _keep(self, alert: Alert) -> Alert:
+    def _keep(self, alert: Alert, headlines: Sequence[Post | None]) -> Alert:
+        if headline := next(filter(None, headlines), None):
+            alert = replace(alert, headline_id=headline.id)
+            self._headlines.append(headline)
         self._alerts[:] = [*self._alerts[1 - _KEPT_ALERTS :], alert]
         return alert
 
@@ -223,11 +251,10 @@ class Desk:
         topic = self._survivor(alert.topic)
         return alert if topic == alert.topic else replace(alert, topic=topic)
 
+    def _set_rules(self) -> None:
+        given = (*self._config.watch.rules, *map(parse_rule, self.record.controls.watch_rules))
+        self._rules, profile = {rule: spell_rule(rule) for rule in given}, self._config.profile
+        self._state.sentry.duty["is_on"] = bool(given or profile.accounts or profile.keywords)
+
     def _set_dials(self) -> None:
         self.judge.dials[0] = self.record.controls.probability, self._ledger.shift, self._learner is not None
-
-
-@kernel
-def _examine_slot(state: State, predictor: Predictor, bench: Bench, slot: int, judgements: Table) -> None:
-    measure(state.log, state.clock[0], state.topics.rows[slot], bench.gauge)
-    examine(state, predictor, bench, slot, judgements[0])

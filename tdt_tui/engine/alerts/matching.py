@@ -14,17 +14,19 @@ _RETWEETED = re.compile(r"RT @([\w.-]*\w)", re.IGNORECASE)
 
 @lru_cache(maxsize=16)
 def whole_words(phrases: tuple[str, ...]) -> re.Pattern[str]:
-    """A pattern for case-folded text. `rain` finds `#rain` and `rain's`, but not `train`."""
+    """A pattern for case-folded text. `rain` finds `#rain` and `rain's`, but not `train`. `rain*` finds `rainy`."""
     return re.compile("|".join(map(_whole, sorted(phrases, key=len, reverse=True))) or "(?!)")
 
 
 def _whole(phrase: str) -> str:
     folded = " ".join(phrase.casefold().split())
+    is_open = len(folded) > 1 and folded.endswith("*")
+    folded = folded[:-1] if is_open else folded
     first, rest = re.escape(folded[0]), r"\s+".join(map(re.escape, folded[1:].split(" ")))
     # The look back comes after the first letter, which lets `re` skip ahead to that letter.
     before = f"(?<!{_SPACED_LETTER}.)" if re.match(_SPACED_LETTER, folded[0]) else ""
     after = f"(?!{_SPACED_LETTER})" if re.match(_SPACED_LETTER, folded[-1]) else ""
-    return f"{first}{before}{rest}{after}"
+    return f"{first}{before}{rest}" + (f"{_SPACED_LETTER}*" if is_open else after)
 
 
 def words_in(post: Post, phrases: tuple[str, ...]) -> Iterable[str]:

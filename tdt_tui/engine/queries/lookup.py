@@ -65,6 +65,10 @@ class Lookup:
     def topic(self, topic: int) -> Topic:
         return self._desk.marked(self._views.topic(slot_of(topic)))
 
+    def story(self, topic: int) -> tuple[int, ...]:
+        """This topic, and any others that have been alerted as the same story."""
+        return self._desk.triage.story_of(topic)[0] or (topic,)
+
     def headline(self, topic: int) -> Post | None:
         return self._views.headline(slot_of(topic)) if self.is_live(topic) else None
 

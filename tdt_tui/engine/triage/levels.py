@@ -1,0 +1,33 @@
+"""Whom an alert is for: `page` wakes someone, `desk` is for whoever is on duty, and `digest` can wait a day."""
+
+from typing import NamedTuple
+
+from tdt_tui.config import Level
+from tdt_tui.engine.snapshot import Label
+
+HOSTILE = 0.5  # The share of negative posts from which a mere prediction pages.
+_BENIGN = 0.2  # Below this, not even a major story does.
+
+
+class Case(NamedTuple):
+    label: Label | None
+    negative: float | None
+    is_major: bool
+    is_watched: bool  # A watch rule has lately fired in the story.
+    has_paged: bool
+
+
+def level_of(case: Case) -> tuple[Level, str]:
+    """With the reason, in plain words."""
+    if case.label == "mass tagging":
+        return "digest", "mass tagging: most of its posts tag a crowd of accounts, or spread one that does"
+    if case.label == "ours":
+        return "digest", "ours: most of its posts are by the profile's accounts, or retweet them"
+    if case.has_paged:
+        return "desk", "this story has paged already"
+    if case.is_watched:
+        return "page", "a watch rule has fired in this story"
+    if case.negative is None:
+        return ("page", "it is major, and its tone is unknown") if case.is_major else ("desk", "")
+    is_urgent = case.negative >= (_BENIGN if case.is_major else HOSTILE)
+    return "page" if is_urgent else "desk", f"{case.negative:.0%} of its latest posts are negative"
