@@ -3,14 +3,14 @@
 import numpy as np
 
 from tdt_tui.engine.clock import advance, count_post, is_warming_up
-from tdt_tui.engine.compiled import Row, Table, step
+from tdt_tui.engine.compiled import Row, Table, prefetch, step
 from tdt_tui.engine.hashing import NO_KEY, Key
 from tdt_tui.engine.postlog import NO_POST, NO_TOPIC, oldest_logged, place
 from tdt_tui.engine.results import MOST_MERGES_AT_ONCE, Results
 from tdt_tui.engine.state import State
 from tdt_tui.engine.text.reading import Reading
 from tdt_tui.engine.text.scanner import LINK
-from tdt_tui.engine.text.vocabulary import Vector, Weighting, expect_key, expect_term, weigh
+from tdt_tui.engine.text.vocabulary import Vector, Weighting, expect_term, expect_word, weigh
 from tdt_tui.engine.topics.clusterer import Clustering, absorb, find_twin, join, nearest_topic, open_topic
 from tdt_tui.engine.topics.index import clear_term, expect_row
 from tdt_tui.engine.topics.table import NO_SLOT, is_live, slot_of
@@ -39,14 +39,17 @@ def expect_post(state: State, reading: Reading, index: int) -> None:
     if index + 1 < len(reading.posts):
         post = reading.posts[index + 1]
         for word in reading.words[post.first_word : post.end_word]:
-            expect_key(state.vocabulary, word.key)
+            expect_word(state.vocabulary, word)
+            prefetch(reading.characters, word.start)
     if index < len(reading.posts):
         post = reading.posts[index]
         for word in reading.words[post.first_word : post.end_word]:
             if word.kind == LINK:
                 expect_trace(state.traces, word.key)
             else:
-                expect_row(state.topics, expect_term(state.vocabulary, word.key))
+                term = expect_term(state.vocabulary, word.key)
+                expect_row(state.topics, term)
+                prefetch(state.claims.uses, term)
         for key in (post.id, post.opening, post.original, post.parent):
             expect_trace(state.traces, key)
 

@@ -97,11 +97,14 @@ def _learn_keywords(state: State, work: Workspace) -> None:
             share = authors / voices
             earlier = min(max(vocabulary.usage[term].settled / gain - share * originals, 0.0), earlier_posts)
             score = chi_square(100 * share, 100 * (earlier + 1) / (earlier_posts + _PRIOR_POSTS))
+            is_leading = len(profile.leading_words) > 0 and share >= _LEADING_SHARE
+            if score <= profile.dynamic_keywords[-1].score and not is_leading:
+                continue
             initial = vocabulary.spellings[term, 0]
             if initial == 0 or initial == ord("@"):  # A part of a word, or a user.
                 continue
             rank(profile.dynamic_keywords, vocabulary.keys[term], score, term)
-            if len(profile.leading_words) and share >= _LEADING_SHARE:
+            if is_leading:
                 rank(profile.leading_words, vocabulary.keys[term], share, term)
 
 

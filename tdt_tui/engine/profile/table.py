@@ -91,9 +91,11 @@ def tally_post(profile: Profile, serial: int, tally: TermTally, touched: int, am
     """Add a positive amount to each of a post's terms, if they are still kept. Return the number of terms touched."""
     note = note_of(profile, serial)
     start, is_kept = note.first_term & (NOTED_TERMS - 1), profile.totals[0].terms - note.first_term <= NOTED_TERMS
-    for term in profile.terms[start : start + note.terms * is_kept]:
+    terms = profile.terms[start : start + note.terms * is_kept]
+    for term in terms:  # A post's terms are distinct, so no read here waits for a write.
         tally.touched[touched] = term
         touched += tally.sums[term] == 0
+    for term in terms:
         tally.sums[term] += np.float32(amount)
     return touched
 

@@ -5,18 +5,21 @@ from typing import NamedTuple
 import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Ints, Row, Table, prefetch, step
-from tdt_tui.engine.hashing import NO_KEY, Key, bucket, key_of
+from tdt_tui.engine.hashing import Key, bucket, key_of
 from tdt_tui.engine.memory import aligned_zeros
 from tdt_tui.engine.rough import exp2, log2
-from tdt_tui.engine.text.reading import COMMON_WORD, FAMILIES, STOP_WORD, Reading
+from tdt_tui.engine.text.reading import COMMON_WORD, FAMILIES, MOST_WORDS, STOP_WORD, Reading
 from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG, HASHTAG_PART, LINK, MENTION, NAME
 
 TERMS = 1 << 17  # A term is a number below this. The least used gives its number up to a new word.
 NO_TERM = -1
 _WAYS = 8  # Numbers that a given word may take.
+_LANES = 8
 _SPELLING_LENGTH = 30
 _SPELT_FROM = 2.5  # Uses. Rarer words are never stored as text.
+_SURE_SPELLING = 8  # A spelling that leads by so many votes is put to only one post in as many.
 _LARGEST_GAIN = 1e20
+EXACT = 50
 
 # Counts fade without being touched: each post adds a larger gain than the one before.
 USAGE = np.dtype(
@@ -24,20 +27,23 @@ USAGE = np.dtype(
         ("settled", "f4"),
         ("recent", "f4"),
         ("named", "f4"),  # The share of recent uses with a capital.
-        ("spelling_lead", "i4"),
-        ("spelling_key", "u8"),
-        ("last_place", "i8"),  # Among all the weighted terms so far.
+        ("spelling_key", "u2"),  # 0 until it has a spelling.
+        ("spelling_lead", "u1"),
+        ("place", "u1"),  # In the vector of the latest post that held it.
     ]
 )
+FAMILY = np.dtype([("settled", "f4"), ("last_post", "u4")])
 TERM_NOTE = np.dtype(
     [
-        ("vagueness", "f4"),  # How little a match on this term alone means: 1 for a name, more for a common word.
+        ("vagueness", "u1"),  # How little a match on this term alone means: EXACT for a name, more for a common word.
         ("is_telling", "?"),  # A word or hashtag, and not a common one.
+        ("is_spelt", "?"),
         ("is_reused", "?"),  # Its number has just been taken from another word.
-    ],
-    align=True,
+    ]
 )
-TOTALS = np.dtype([(name, "f8") for name in ("settled_gain", "recent_gain", "settled", "recent")] + [("places", "i8")])
+# A word of the post being weighed. Each row is a run of numbers, so that many words are weighed at once.
+_SETTLED, _RECENT, _NAMED, _SPREAD, _COMMONNESS, _WEIGHT, _USUALNESS = range(0, 7 * MOST_WORDS, MOST_WORDS)
+TOTALS = np.dtype([(name, "f8") for name in ("settled_gain", "recent_gain", "settled", "recent")] + [("posts", "u4")], True)
 
 
 class Weighting(NamedTuple):
@@ -65,9 +71,10 @@ class Vocabulary(NamedTuple):
     keys: Ints
     usage: Table
     spellings: Ints
-    family_counts: Floats
-    family_places: Ints
+    families: Table
     totals: Table
+    facts: Floats  # Room for the post being weighed: fact, word.
+    places: Ints  # Where in its vector each word goes.
 
 
 class Vector(NamedTuple):
@@ -79,14 +86,15 @@ class Vector(NamedTuple):
 
 def new_vocabulary() -> Vocabulary:
     totals = np.zeros(1, TOTALS)
-    totals["settled_gain"] = totals["recent_gain"] = totals["places"] = 1
+    totals["settled_gain"] = totals["recent_gain"] = 1
     return Vocabulary(
         aligned_zeros(Key, TERMS),
         aligned_zeros(USAGE, TERMS),
         np.zeros((TERMS, _SPELLING_LENGTH), np.uint32),
-        np.zeros(FAMILIES, np.float32),
-        np.zeros(FAMILIES, np.int64),
+        np.zeros(FAMILIES, FAMILY),
         totals,
+        aligned_zeros(np.float32, _USUALNESS + MOST_WORDS),
+        np.zeros(MOST_WORDS, np.uint8),
     )
 
 
@@ -112,8 +120,9 @@ def find_term(vocabulary: Vocabulary, key: Key) -> int:
 
 
 @step
-def expect_key(vocabulary: Vocabulary, key: Key) -> None:
-    prefetch(vocabulary.keys, _first_way(key))
+def expect_word(vocabulary: Vocabulary, word: Row) -> None:
+    prefetch(vocabulary.keys, _first_way(word.key))
+    prefetch(vocabulary.families, word.family)
 
 
 @step
@@ -122,8 +131,7 @@ def expect_term(vocabulary: Vocabulary, key: Key) -> int:
     term = find_term(vocabulary, key)
     if term == NO_TERM:
         term = _first_way(key)
-        for way in range(term + 2, term + _WAYS, 2):
-            prefetch(vocabulary.usage, way)
+        prefetch(vocabulary.usage, term + _WAYS - 1)
     prefetch(vocabulary.usage, term)
     return term
 
@@ -135,72 +143,83 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
     `notes[i]` is a TERM_NOTE on term i. The vector is a little short of unit
     length, and far short if its words are few, weak or usual, so that "lol" cannot match a topic as a name does.
     """
-    totals = vocabulary.totals[0]
     if not post.is_retweet:  # Retweets would make one post's words look like the whole stream's.
         _count_post(vocabulary, rules)
+    words, terms = _look_up(vocabulary, rules, reading, post, out, notes)
+    _weigh_words(vocabulary, rules, words)
+    usual = np.float32(0)
+    for word in range(words):
+        weight, place = vocabulary.facts[_WEIGHT + word], vocabulary.places[word]
+        usual += vocabulary.facts[_USUALNESS + word] * max(weight**2 - out.weights[place] ** 2, np.float32(0))
+        out.weights[place] = max(out.weights[place], weight)
+    squares = rules.pivot + vector_length(Vector(out.terms[:terms], out.weights[:terms])) ** 2
+    scale = np.float32(exp2(-rules.background * usual / squares) / np.sqrt(squares))
+    for place in range(terms):
+        out.weights[place] *= scale
+    return terms
+
+
+@step
+def _look_up(
+    vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row, out: Vector, notes: Table
+) -> tuple[int, int]:
+    """Count the post's words and gather the facts on each. Return the numbers of words and of distinct terms."""
+    facts, words, terms = vocabulary.facts, 0, 0
     crowding = exp2(-rules.crowding_power * log2(max(post.tags, 1)))
-    count, usual = 0, 0.0
     for word in reading.words[post.first_word : post.end_word]:
         if word.kind == LINK:
             continue
         term = find_term(vocabulary, word.key)
         is_new = term == NO_TERM
-        if is_new:
-            term = _admit(vocabulary, word.key)
+        term = np.uint32(_admit(vocabulary, word.key) if is_new else term)
         usage = vocabulary.usage[term]
-        if usage.last_place < totals.places:
-            usage.last_place = totals.places + count
-            out.terms[count], out.weights[count], notes[count].is_telling = term, 0, False
-            notes[count].is_reused, notes[count].vagueness = is_new, _vagueness(rules, usage, word)
-            count += 1
+        out.terms[terms] = term
+        if (out.terms[min(usage.place, terms)] != term) | (usage.place >= terms):  # The first use in this post.
+            usage.place, note = terms, notes[terms]
+            out.weights[terms], note.is_telling, note.is_reused = 0, False, is_new
+            note.vagueness = _vagueness(rules, usage, word)
+            terms += 1
             if is_new or not post.is_retweet:
                 _count_word(vocabulary, term, word, reading.characters)
-        weight, usualness = _weight(vocabulary, rules, usage, word)
-        if word.kind == HASHTAG or word.kind == HASHTAG_PART or word.kind == MENTION:
-            weight *= crowding
-        place = usage.last_place - totals.places
-        notes[place].is_telling |= (word.kind <= HASHTAG) & (word.commonness < COMMON_WORD)
-        usual += usualness * max(weight**2 - out.weights[place] ** 2, 0.0)
-        out.weights[place] = max(out.weights[place], weight)
-    totals.places += count
-    squares = rules.pivot
-    for place in range(count):
-        squares += out.weights[place] ** 2
-    scale = np.float32(exp2(-rules.background * usual / squares) / np.sqrt(squares))
-    for place in range(count):
-        out.weights[place] *= scale
-    return count
+            note.is_spelt = usage.spelling_key != 0
+        notes[usage.place].is_telling |= (word.kind <= HASHTAG) & (word.commonness < COMMON_WORD)
+        is_tag = (word.kind == HASHTAG) | (word.kind == MENTION)
+        facts[_SETTLED + words], facts[_RECENT + words], facts[_NAMED + words] = usage.settled, usage.recent, usage.named
+        facts[_SPREAD + words] = max(usage.settled, vocabulary.families[word.family].settled * np.float32(is_tag))
+        facts[_COMMONNESS + words] = word.commonness
+        facts[_WEIGHT + words] = rules.by_kind[word.kind] * (crowding if is_tag | (word.kind == HASHTAG_PART) else 1)
+        vocabulary.places[words] = usage.place
+        words += 1
+    return words, terms
 
 
 @step
-def _weight(vocabulary: Vocabulary, rules: Weighting, usage: Row, word: Row) -> tuple[float, float]:
-    """The word's weight, and how usual it is in the stream."""
-    totals = vocabulary.totals[0]
-    posts = totals.settled + rules.prior_posts * totals.settled_gain
-    share = usage.settled / posts
-    headroom = STOP_WORD - word.commonness
-    expected = usage.settled / max(totals.settled, 1.0) * totals.recent
-    burst = (usage.recent + totals.recent_gain) / (expected + totals.recent_gain)
-    usualness = log2(1 + 1000 * share)
-    log_weight = (
-        rules.rarity_power * log2(headroom * (1 / 30))
-        - rules.idf_power * usualness
-        - rules.novelty_discount * 2 / (max(usage.settled / totals.settled_gain, 1.0) + 1)
-        + rules.burst_power * log2(burst)
-        + rules.name_bonus * usage.named
-    )
-    if word.kind == HASHTAG or word.kind == MENTION:
-        share = max(share, vocabulary.family_counts[word.family] / posts)
-    search_term = (share / rules.search_term_share) ** 3
-    weight = exp2(log_weight) * rules.by_kind[word.kind] * min(1.0, headroom * 0.2) / (1 + search_term)
-    return weight, usualness - rules.calm * log2(burst)
+def _weigh_words(vocabulary: Vocabulary, rules: Weighting, words: int) -> None:
+    """Find each word's weight, and how usual it is in the stream."""
+    totals, facts, f4 = vocabulary.totals[0], vocabulary.facts, np.float32
+    per_post = f4(1 / (totals.settled + rules.prior_posts * totals.settled_gain))
+    per_use, recent_gain = f4(1 / totals.settled_gain), f4(totals.recent_gain)
+    recent_per_settled, one = f4(totals.recent / max(totals.settled, 1.0)), f4(1)
+    for word in range(-(-words // _LANES) * _LANES):
+        settled, headroom = facts[_SETTLED + word], f4(STOP_WORD) - facts[_COMMONNESS + word]
+        burst = log2((facts[_RECENT + word] + recent_gain) / (settled * recent_per_settled + recent_gain))
+        usualness = log2(one + f4(1000) * settled * per_post)
+        log_weight = (
+            f4(rules.rarity_power) * log2(headroom * f4(1 / 30))
+            - f4(rules.idf_power) * usualness
+            - f4(rules.novelty_discount * 2) / (max(settled * per_use, one) + one)
+            + f4(rules.burst_power) * burst
+            + f4(rules.name_bonus) * facts[_NAMED + word]
+        )
+        search_term = (facts[_SPREAD + word] * per_post * f4(1 / rules.search_term_share)) ** 3
+        facts[_WEIGHT + word] *= exp2(log_weight) * min(one, headroom * f4(0.2)) / (one + search_term)
+        facts[_USUALNESS + word] = usualness - f4(rules.calm) * burst
 
 
 @step
-def _vagueness(rules: Weighting, usage: Row, word: Row) -> float:
-    if word.kind == HASHTAG:
-        return 1.0
-    return float(1 + rules.vague * (1 - usage.named) * max(word.commonness - rules.vague_from, 0) * 0.1)
+def _vagueness(rules: Weighting, usage: Row, word: Row) -> int:
+    excess = rules.vague * (1 - usage.named) * max(word.commonness - rules.vague_from, 0) * 0.1
+    return int(EXACT * (1 + excess * (word.kind != HASHTAG)) + 0.5)
 
 
 @step
@@ -210,8 +229,8 @@ def _count_post(vocabulary: Vocabulary, rules: Weighting) -> None:
         for usage in vocabulary.usage:
             usage.settled /= totals.settled_gain
             usage.recent /= totals.recent_gain
-        for family in range(FAMILIES):
-            vocabulary.family_counts[family] /= totals.settled_gain
+        for family in vocabulary.families:
+            family.settled /= totals.settled_gain
         totals.settled /= totals.settled_gain
         totals.recent /= totals.recent_gain
         totals.settled_gain = totals.recent_gain = 1
@@ -219,6 +238,7 @@ def _count_post(vocabulary: Vocabulary, rules: Weighting) -> None:
     totals.recent_gain *= 1 + 1 / rules.recent_posts
     totals.settled += totals.settled_gain
     totals.recent += totals.recent_gain
+    totals.posts += 1
 
 
 @step
@@ -226,19 +246,20 @@ def _count_word(vocabulary: Vocabulary, term: int, word: Row, text: Ints) -> Non
     totals, usage = vocabulary.totals[0], vocabulary.usage[term]
     usage.settled += totals.settled_gain
     usage.recent += totals.recent_gain
-    if word.kind <= NAME:
-        usage.named += ((word.kind == NAME) - usage.named) / 4
-    if vocabulary.family_places[word.family] < totals.places:
-        vocabulary.family_places[word.family] = totals.places
-        vocabulary.family_counts[word.family] += totals.settled_gain
-    if usage.settled >= _SPELT_FROM * totals.settled_gain and word.kind != HASHTAG_PART and word.kind != BEGINNING:
+    usage.named += ((word.kind == NAME) - usage.named) * (word.kind <= NAME) / 4
+    family = vocabulary.families[word.family]
+    family.settled += totals.settled_gain * (family.last_post != totals.posts)
+    family.last_post = totals.posts
+    is_open = (usage.spelling_lead < _SURE_SPELLING) | (totals.posts % _SURE_SPELLING == 0)
+    is_whole = (word.kind != HASHTAG_PART) & (word.kind != BEGINNING)
+    if is_open & is_whole & (usage.settled >= _SPELT_FROM * totals.settled_gain):
         _vote_on_spelling(usage, vocabulary.spellings[term], text[word.start : word.start + word.length])
 
 
 @step
 def _vote_on_spelling(usage: Row, stored: Ints, written: Ints) -> None:
     """Boyer and Moore's majority vote."""
-    key = key_of(written, 0, len(written))
+    key = 1 + bucket(key_of(written, 0, len(written)), 0xFFFF)
     if usage.spelling_lead == 0 and key != usage.spelling_key:
         usage.spelling_key = key
         for position in range(_SPELLING_LENGTH):
@@ -253,12 +274,11 @@ def _admit(vocabulary: Vocabulary, key: Key) -> int:
         if vocabulary.usage[way].settled < vocabulary.usage[term].settled:
             term = way
     usage = vocabulary.usage[term]
-    if usage.spelling_key != NO_KEY:
+    if usage.spelling_key:
         for position in range(_SPELLING_LENGTH):
             vocabulary.spellings[term, position] = 0
     vocabulary.keys[term] = key
-    usage.settled = usage.recent = usage.named = usage.spelling_lead = usage.last_place = 0
-    usage.spelling_key = NO_KEY
+    usage.settled = usage.recent = usage.named = usage.spelling_lead = usage.spelling_key = 0
     return term
 
 

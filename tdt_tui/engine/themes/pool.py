@@ -86,7 +86,7 @@ def drain(pool: Pool, vocabulary: Vocabulary, sample: Sample) -> int:
                     prefetch(vocabulary.usage, pool.terms[place, ahead])
                 for place in range(post.length):
                     matrix.terms[end], matrix.weights[end] = pool.terms[place, row], pool.weights[place, row]
-                    end += vocabulary.usage[pool.terms[place, row]].spelling_key != NO_KEY
+                    end += vocabulary.usage[pool.terms[place, row]].spelling_key != 0
                 sample.posts[written] = post
                 written += 1
                 matrix.starts[written] = end

@@ -9,7 +9,7 @@ from tdt_tui.engine.compiled import TINY, Row, Table, prefetch, shared, step
 from tdt_tui.engine.postlog import NO_POST, NO_TOPIC, interleave
 from tdt_tui.engine.rough import exp2, log2
 from tdt_tui.engine.text.vocabulary import Vector, vector_length
-from tdt_tui.engine.topics.index import add_vector, expect_row, search
+from tdt_tui.engine.topics.index import add_vector, expect_row, loneness, search
 from tdt_tui.engine.topics.table import NEVER, NO_RHYTHM, NO_SLOT, NOT_A_FLOOD, Topics, is_live, slot_of
 
 HEAT_HALF_LIFE_BEATS = 4
@@ -53,7 +53,7 @@ def nearest_topic(topics: Topics, rules: Clustering, clock: Row, vector: Vector,
         score = match.dot * head.pull + (hint if match.slot == hint_slot else 0.0)
         if score > best and is_live(topics, match.slot, clock.now):
             idle = max(clock.now - head.last_seen, 0.0) * rules.life / (head.life * rules.idle_unit)
-            score *= exp2(-rules.idle_power * log2(1 + idle) - rules.lone_term_penalty * match.lone)
+            score *= exp2(-rules.idle_power * log2(1 + idle) - rules.lone_term_penalty * loneness(match))
             if score > best:
                 best_slot, best = match.slot, score
     return best_slot
@@ -164,7 +164,7 @@ def _merge_odds(rules: Clustering, clock: Row, row: Row, other: Row, match: Row,
         rules.merge_smaller_power * log2(min(row.size, other.size))
         + rules.merge_larger_power * log2(max(row.size, other.size))
         - rules.merge_gap_power * log2(1 + gap / (rules.merge_gap_unit * clock.beat))
-        - rules.merge_lone_term_penalty * match.lone
+        - rules.merge_lone_term_penalty * loneness(match)
     )
 
 

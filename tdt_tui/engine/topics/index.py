@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from tdt_tui.engine.compiled import TINY, prefetch, step
+from tdt_tui.engine.compiled import TINY, Row, prefetch, step
 from tdt_tui.engine.postlog import NO_TOPIC
-from tdt_tui.engine.text.vocabulary import Vector
+from tdt_tui.engine.text.vocabulary import EXACT, Vector
 from tdt_tui.engine.topics.table import NO_SLOT, Topics, slot_of
 
 _IDLE_BEATS = 18  # So long a silence halves a topic's claim to a place in the index.
+_OWN_PLACE = np.float32(1e30)
 
 
 @step
 def expect_row(topics: Topics, term: int) -> None:
-    prefetch(topics.index_ids, term)
-    prefetch(topics.index_weights, term)
+    prefetch(topics.entries, term)
     prefetch(topics.vagueness, term)
 
 
@@ -23,16 +23,17 @@ def search(topics: Topics, vector: Vector, least_score: float, hint_slot: int) -
 
     Return their number. A hinted topic is listed whatever its score.
     """
+    for term in vector.terms:
+        for entry in topics.entries[np.uint32(term)]:
+            prefetch(topics.heads, slot_of(entry.topic))
     touched = np.uint64(0)
     for place in range(len(vector.terms)):
         term, weight = np.uint32(vector.terms[place]), vector.weights[place]
-        ids, weights, vagueness = topics.index_ids[term], topics.index_weights[term], topics.vagueness[term]
-        for entry in range(len(ids)):
-            if ids[entry] == NO_TOPIC:
-                break
-            topics.touched[touched] = slot = np.uint32(slot_of(ids[entry]))
+        vagueness = np.float32(topics.vagueness[term]) * np.float32(1 / EXACT)
+        for entry in topics.entries[term]:
+            topics.touched[touched] = slot = np.uint32(slot_of(entry.topic))
             head = topics.heads[slot]
-            product = weight * weights[entry] if np.uint32(head.id) == ids[entry] else np.float32(0)
+            product = weight * entry.weight * np.float32(np.uint32(head.id) == entry.topic)
             head.largest_term = max(product * vagueness, head.largest_term)
             head.dot += product
             touched += np.uint64(1)
@@ -48,15 +49,21 @@ def search(topics: Topics, vector: Vector, least_score: float, hint_slot: int) -
 @step
 def _list_match(topics: Topics, found: int, slot: int) -> int:
     head, match = topics.heads[slot], topics.matches[found]
-    match.slot, match.dot, match.lone = slot, head.dot, head.largest_term / (head.dot + TINY)
+    match.slot, match.dot, match.largest_term = slot, head.dot, head.largest_term
     head.dot = head.largest_term = 0
     return found + 1
 
 
 @step
+def loneness(match: Row) -> float:
+    """The largest share of a match that is due to one term, times the vagueness of that term."""
+    return float(match.largest_term / (match.dot + TINY))
+
+
+@step
 def clear_term(topics: Topics, term: int) -> None:
-    for entry in range(topics.index_ids.shape[1]):
-        topics.index_ids[term, entry] = NO_TOPIC
+    for entry in topics.entries[term]:
+        entry.topic, entry.weight = NO_TOPIC, 0
 
 
 @step
@@ -96,27 +103,21 @@ def _make_room(topics: Topics, slot: int, weight: float) -> int:
     if weights[weakest] > weight:
         weights[weakest] -= weight / 2
         return -1
-    dropped = topics.centre_terms[slot, weakest]
-    for entry in range(topics.index_ids.shape[1]):
-        if topics.index_ids[dropped, entry] == np.uint32(topics.heads[slot].id):
-            topics.index_weights[dropped, entry] = 0
+    for entry in topics.entries[topics.centre_terms[slot, weakest]]:
+        entry.weight *= np.float32(entry.topic != np.uint32(topics.heads[slot].id))
     return weakest
 
 
 @step
 def _set_entry(topics: Topics, term: int, topic: int, weight: float, now: float, beat: float) -> None:
     """A full row drops the topic that has the least use for the term, which bounds the cost of common words."""
-    ids, weights = topics.index_ids[term], topics.index_weights[term]
-    place = len(ids)
-    for entry in range(len(ids)):
-        place = min(place, entry if (ids[entry] == np.uint32(topic)) | (ids[entry] == NO_TOPIC) else len(ids))
-    if place == len(ids):
-        least, patience = np.float32(np.inf), _IDLE_BEATS * beat + now
-        for entry in range(len(ids)):
-            head = topics.heads[slot_of(ids[entry])]
-            claim = (
-                weights[entry] * np.float32(np.uint32(head.id) == ids[entry]) / np.float32(patience - head.last_seen)
-            )
-            place = entry if claim < least else place
-            least = min(least, claim)
-    ids[place], weights[place] = topic, weight
+    row, patience = topics.entries[np.uint32(term)], _IDLE_BEATS * beat + now
+    place, least = 0, np.float32(np.inf)
+    for candidate in range(len(row)):
+        entry = row[candidate]
+        head = topics.heads[np.uint32(slot_of(entry.topic))]
+        claim = entry.weight * np.float32(np.uint32(head.id) == entry.topic) / np.float32(patience - head.last_seen)
+        claim -= np.float32(entry.topic == np.uint32(topic)) * _OWN_PLACE
+        place = candidate if claim < least else place
+        least = min(least, claim)
+    row[place].topic, row[place].weight = topic, weight

@@ -27,8 +27,9 @@ HEAD = np.dtype(
         ("largest_term", "f4"),
     ]
 )
-# `lone` is the largest share of `dot` that is due to one term, times the vagueness of that term.
-MATCH = np.dtype([("slot", "i8"), ("dot", "f4"), ("lone", "f4")])
+MATCH = np.dtype([("slot", "i8"), ("dot", "f4"), ("largest_term", "f4")])
+# `topic` is the low bits of an id, so an entry for an ended topic is seen to be stale.
+ENTRY = np.dtype([("topic", "u4"), ("weight", "f4")])
 TOPIC = np.dtype(
     [
         ("size", "i8"),
@@ -65,23 +66,21 @@ class Topics(NamedTuple):
     rows: Table
     centre_terms: Ints  # slot, place
     centre_weights: Floats
-    index_ids: Ints  # term, place. The low 32 bits of an id, so an entry for an ended topic is seen to be stale.
-    index_weights: Floats
-    vagueness: Floats  # By term.
+    entries: Table  # term, place. A row is one line of the processor's cache.
+    vagueness: Ints  # By term.
     touched: Ints  # The slots met by the search under way, with repeats.
     matches: Table
     last_id: Ints
 
 
-def new_topics(centre_width: int = 128, index_width: int = 16) -> Topics:
+def new_topics(centre_width: int = 128, index_width: int = 8) -> Topics:
     return Topics(
         aligned_zeros(HEAD, SLOTS),
         aligned_zeros(TOPIC, SLOTS),
         aligned_zeros(np.int32, SLOTS, centre_width),
         aligned_zeros(np.float32, SLOTS, centre_width),
-        aligned_zeros(np.uint32, TERMS, index_width),
-        aligned_zeros(np.float32, TERMS, index_width),
-        np.zeros(TERMS, np.float32),
+        aligned_zeros(ENTRY, TERMS, index_width),
+        np.zeros(TERMS, np.uint8),
         np.zeros(max(centre_width, MOST_WORDS) * index_width, np.uint32),
         np.zeros(max(centre_width, MOST_WORDS) * index_width + 1, MATCH),
         np.zeros(1, np.int64),
