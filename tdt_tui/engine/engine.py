@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import accumulate, islice
 from typing import Self
 
@@ -13,6 +14,7 @@ from tdt_tui.config import Config
 from tdt_tui.engine import checkpoint
 from tdt_tui.engine.alerts.desk import Desk
 from tdt_tui.engine.alerts.judge import new_bench
+from tdt_tui.engine.backstage import CHUNK_POSTS, Backstage
 from tdt_tui.engine.clock import HISTORY, pace, skip, tick
 from tdt_tui.engine.commands import Command
 from tdt_tui.engine.compiled import Ints, Table
@@ -23,7 +25,7 @@ from tdt_tui.engine.queries.lookup import Lookup
 from tdt_tui.engine.results import new_results
 from tdt_tui.engine.snapshot import Alert, LearntProfile, Scales, Snapshot, Theme, TopicDetail
 from tdt_tui.engine.state import new_state
-from tdt_tui.engine.text.reading import Reading, read_in_chunks
+from tdt_tui.engine.text.reading import Reading
 from tdt_tui.engine.text.vocabulary import Weighting
 from tdt_tui.engine.themes.factorisation import Matrix
 from tdt_tui.engine.themes.mixtures import Coded, Mixture, mixture_of
@@ -33,7 +35,6 @@ from tdt_tui.engine.topics.table import live_slots, slot_of
 from tdt_tui.engine.views import TopicViews, moment
 from tdt_tui.posts import Placed, Post
 
-_POSTS_BEFORE_A_LOOK = 1024  # What is read past an alert is wasted.
 _KEPT_MERGES = 1 << 15
 
 
@@ -47,7 +48,7 @@ class Update:
     merges: Ints  # Rows of (absorbed topic, survivor), in order.
     alerts: tuple[Alert, ...]
     judgements: Table  # Each prediction made, with its inputs, for training.
-    codes: tuple[Coded, ...]
+    codes: Sequence[Coded]
     headlines: tuple[Post, ...]  # Those that the alerts name in `headline_id`.
 
     def mixture(self, index: int) -> Mixture:
@@ -80,9 +81,10 @@ class Engine:
         `deletions` act among the posts, just where they came. Give them to `delete` afterwards, with any later ones.
         """
         notices = deque((self.lookup.posts + place, post_id) for place, post_id in deletions)
-        if until_alert:
-            return self._feed_chunk(*next(read_in_chunks(posts[:_POSTS_BEFORE_A_LOOK])), notices, until_alert)
-        chunks = [self._feed_chunk(*chunk, notices) for chunk in read_in_chunks(posts)]
+        with Backstage(posts[:CHUNK_POSTS] if until_alert else posts) as backstage:
+            chunks = [self._feed_chunk(*chunk, notices, until_alert, backstage) for chunk in backstage.chunks()]
+        if self._kept.is_untidy:
+            self._sweep()
         if len(chunks) == 1:
             return chunks[0]
         for chunk, earlier in zip(chunks[1:], accumulate(len(chunk.merges) for chunk in chunks), strict=False):
@@ -183,28 +185,40 @@ class Engine:
         return engine
 
     def _feed_chunk(
-        self, posts: Sequence[Post], reading: Reading, notices: deque[tuple[int, str]], until_alert: bool = False
+        self,
+        posts: Sequence[Post],
+        reading: Reading,
+        notices: deque[tuple[int, str]],
+        until_alert: bool,
+        backstage: Backstage,
     ) -> Update:
         results = new_results(len(posts))
         progress = results.progress[0]
         first_serial, themes = int(self._clock["posts"]) + 1, np.zeros(len(posts), np.int64)
         self._kept.add(first_serial, posts)
         alerts: list[Alert] = []
-        codes, done, merged = [], 0, 0
+        codes: list[Coded] = []
+        done = merged = 0
+
+        def follow_themes(start: int, end: int) -> None:
+            codes.extend(self.themes.follow(first_serial, reading.posts, results, range(start, end), themes))
+
+        # Whoever is shown each update must find the whole engine at that moment. Otherwise themes can trail behind.
+        is_observed = bool(self.on_themes or self.on_theme_sample)
         sightings = self._desk.sightings(posts)
         watched = sorted((place + 1 for place in sightings), reverse=True)
         while done < len(posts) and not (until_alert and alerts):
             part = reading._replace(posts=reading.posts[: watched[-1]]) if watched else reading
-            ingest(self._state, self._rules, self._bench, part, results, done + self.themes.posts_wanted)
+            pause_from = done + self.themes.posts_wanted if is_observed else len(posts)
+            ingest(self._state, self._rules, self._bench, part, results, pause_from)
             self._remember(results.merges[merged : progress["merges"]])
             merged = progress["merges"]
             start, done = done, int(progress["posts"])
             while notices and notices[0][0] < first_serial + done - 1:
                 self._kept.delete([notices.popleft()[1]])
                 self._views.forget_words()
-            rows = reading.posts[start:done]
-            vectors = Matrix(results.starts[start : done + 1], results.terms, results.weights)
-            codes.append(self.themes.add(first_serial + start, rows, results.term_notes, vectors, themes[start:done]))
+            if is_observed:
+                follow_themes(start, done)
             if progress["alert"]:
                 alerts += self._desk.consider(int(progress["slot"]), results.judgements[progress["judgements"] - 1])
             elif progress["window_closed"]:
@@ -213,13 +227,13 @@ class Engine:
                 alerts += self._desk.report(sightings[watched.pop() - 1], int(results.topics[done - 1]))
             if self._desk.triage.is_called:
                 alerts += self._desk.follow_up(int(results.topics[done - 1]))
+        if not is_observed:
+            backstage.do(partial(follow_themes, 0, done))
         merges = results.merges[:merged].copy()
-        if self._kept.is_untidy:
-            self._sweep()
         judgements = results.judgements[: progress["judgements"]].copy()
         topics, sizes = results.topics[:done], results.sizes[:done]
         headlines = self._desk.take_headlines()
-        return Update(topics, themes[:done], sizes, merges, tuple(alerts), judgements, tuple(codes), headlines)
+        return Update(topics, themes[:done], sizes, merges, tuple(alerts), judgements, codes, headlines)
 
     def _after_silence(self, window_before: int) -> None:
         if self._clock["window"] != window_before and not self.themes.posts_wanted:

@@ -34,6 +34,7 @@ def ingest(state: State, rules: Rules, bench: Bench, reading: Reading, results: 
         if not progress.window_closed:
             window = clock.window
             advance_clock(state, post.time)
+            results.opens_window[progress.posts] = clock.window != window
             if clock.window != window and progress.posts >= pause_from:
                 progress.window_closed = True
                 return

@@ -22,6 +22,7 @@ class Results(NamedTuple):
     progress: Table
     topics: Ints
     sizes: Ints
+    opens_window: Table
     starts: Ints
     terms: Ints
     weights: Floats
@@ -37,6 +38,7 @@ def new_results(posts: int) -> Results:
         np.zeros(1, PROGRESS),
         np.zeros(posts, np.int64),
         np.zeros(posts, np.int64),
+        np.zeros(posts, bool),
         np.zeros(posts + 1, np.int64),
         np.empty(posts * MOST_WORDS, np.int32),
         np.empty(posts * MOST_WORDS, np.float32),

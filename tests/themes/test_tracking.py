@@ -122,7 +122,7 @@ def test_a_word_that_loses_its_number_leaves_its_theme(streams):
     posts, engine = streams.posts([["baking"]] * 4), Engine(streams.config)
     engine.feed(posts[:600])
     word, term = engine.snapshot().themes[0].words[0][0], engine.themes.model.state.themes.terms[0, 0]
-    engine._state.vocabulary.keys[term] += 1  # As when a full vocabulary gives the number to another word.
+    engine.themes.state.words.tenants[term] += 1  # As when a full vocabulary gives the number to another word.
     assert word not in dict(engine.snapshot().themes[0].words)
     engine.themes.state.pool.arrived[0] = 0
     engine.feed([replace(post, text=post.text.replace(word, "")) for post in posts[600:]])

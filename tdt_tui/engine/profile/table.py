@@ -8,13 +8,13 @@ import numpy as np
 from tdt_tui.config import ProfileSettings
 from tdt_tui.engine.compiled import Ints, Row, Table, step
 from tdt_tui.engine.hashing import NO_KEY, Key
-from tdt_tui.engine.profile.tallies import RANKED, TermTally
+from tdt_tui.engine.profile.tallies import MOST_TALLIED, RANKED, TermTally
 from tdt_tui.engine.text.reading import read_posts
 from tdt_tui.posts import Post
 
 NOTED_POSTS = 1 << 17
 NOTED_TERMS = 1 << 21
-STUDIED_POSTS = 4096  # The latest, from which keywords and key users are learnt.
+STUDIED_POSTS = MOST_TALLIED  # The latest, from which keywords and key users are learnt.
 EDGES = 4 * STUDIED_POSTS
 KEY_USERS = 50
 DYNAMIC_KEYWORDS = 20
@@ -88,14 +88,12 @@ def oldest_noted(newest: int) -> int:
 
 @step
 def tally_post(profile: Profile, serial: int, tally: TermTally, touched: int, amount: float) -> int:
-    """Add a positive amount to each of a post's terms, if they are still kept. Return the number of terms touched."""
+    """Add a positive amount to each of a post's terms, if they are still kept. Return the length of `tally.touched`."""
     note = note_of(profile, serial)
     start, is_kept = note.first_term & (NOTED_TERMS - 1), profile.totals[0].terms - note.first_term <= NOTED_TERMS
-    terms = profile.terms[start : start + note.terms * is_kept]
-    for term in terms:  # A post's terms are distinct, so no read here waits for a write.
+    for term in profile.terms[start : start + note.terms * is_kept]:
         tally.touched[touched] = term
-        touched += tally.sums[term] == 0
-    for term in terms:
+        touched += 1
         tally.sums[term] += np.float32(amount)
     return touched
 

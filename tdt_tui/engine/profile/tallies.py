@@ -6,20 +6,22 @@ import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Ints, Row, Table, step
 from tdt_tui.engine.hashing import NO_KEY, Key, bucket
+from tdt_tui.engine.text.reading import MOST_WORDS
 from tdt_tui.engine.text.vocabulary import TERMS
 
+MOST_TALLIED = 4096  # Posts.
 RANKED = np.dtype([("key", "u8"), ("score", "f8"), ("place", "i8")])
 
 
 class TermTally(NamedTuple):
-    """A sum for each term. `touched` lists those in use; whoever reads a sum sets it back to zero."""
+    """A sum for each term. `touched` lists those in use, with repeats; whoever reads a sum sets it back to zero."""
 
     sums: Floats
     touched: Ints
 
 
 def new_term_tally() -> TermTally:
-    return TermTally(np.zeros(TERMS, np.float32), np.zeros(TERMS + 1, np.int32))
+    return TermTally(np.zeros(TERMS, np.float32), np.zeros(MOST_TALLIED * MOST_WORDS, np.int32))
 
 
 @step

@@ -1,8 +1,6 @@
 """Turn a batch of posts into columns. Nothing here depends on earlier posts."""
 
-from collections import deque
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -67,8 +65,6 @@ USABLE_WORD = np.dtype(
 )
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_CHUNK_POSTS = 1024
-_CHUNKS_AHEAD = 4
 _FIELDS = 5
 _OPENING_CHARACTERS = 90
 _FIRST_LETTERS = 5
@@ -82,20 +78,6 @@ class Reading(NamedTuple):
     posts: Table
     words: Table
     characters: Ints
-
-
-def read_in_chunks(posts: Sequence[Post]) -> Iterator[tuple[Sequence[Post], Reading]]:
-    """Read on another thread, a few chunks ahead of the caller."""
-    chunks = [posts[start : start + _CHUNK_POSTS] for start in range(0, len(posts), _CHUNK_POSTS)]
-    if len(chunks) < 2:
-        yield posts, read_posts(posts)
-        return
-    with ThreadPoolExecutor(1) as reader:
-        pending = deque(reader.submit(read_posts, chunk) for chunk in chunks[:_CHUNKS_AHEAD])
-        for number, chunk in enumerate(chunks):
-            if number + _CHUNKS_AHEAD < len(chunks):
-                pending.append(reader.submit(read_posts, chunks[number + _CHUNKS_AHEAD]))
-            yield chunk, pending.popleft().result()
 
 
 def read_posts(posts: Sequence[Post]) -> Reading:

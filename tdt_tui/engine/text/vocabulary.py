@@ -43,7 +43,9 @@ TERM_NOTE = np.dtype(
 )
 # A word of the post being weighed. Each row is a run of numbers, so that many words are weighed at once.
 _SETTLED, _RECENT, _NAMED, _SPREAD, _COMMONNESS, _WEIGHT, _USUALNESS = range(0, 7 * MOST_WORDS, MOST_WORDS)
-TOTALS = np.dtype([(name, "f8") for name in ("settled_gain", "recent_gain", "settled", "recent")] + [("posts", "u4")], True)
+TOTALS = np.dtype(
+    [(name, "f8") for name in ("settled_gain", "recent_gain", "settled", "recent")] + [("posts", "u4")], True
+)
 
 
 class Weighting(NamedTuple):
@@ -153,7 +155,7 @@ def weigh(vocabulary: Vocabulary, rules: Weighting, reading: Reading, post: Row,
         usual += vocabulary.facts[_USUALNESS + word] * max(weight**2 - out.weights[place] ** 2, np.float32(0))
         out.weights[place] = max(out.weights[place], weight)
     squares = rules.pivot + vector_length(Vector(out.terms[:terms], out.weights[:terms])) ** 2
-    scale = np.float32(exp2(-rules.background * usual / squares) / np.sqrt(squares))
+    scale = np.float32(exp2(-rules.background * float(usual) / squares) / np.sqrt(squares))
     for place in range(terms):
         out.weights[place] *= scale
     return terms
@@ -171,7 +173,7 @@ def _look_up(
             continue
         term = find_term(vocabulary, word.key)
         is_new = term == NO_TERM
-        term = np.uint32(_admit(vocabulary, word.key) if is_new else term)
+        term = (_admit(vocabulary, word.key) if is_new else term) & (TERMS - 1)
         usage = vocabulary.usage[term]
         out.terms[terms] = term
         if (out.terms[min(usage.place, terms)] != term) | (usage.place >= terms):  # The first use in this post.
@@ -184,7 +186,11 @@ def _look_up(
             note.is_spelt = usage.spelling_key != 0
         notes[usage.place].is_telling |= (word.kind <= HASHTAG) & (word.commonness < COMMON_WORD)
         is_tag = (word.kind == HASHTAG) | (word.kind == MENTION)
-        facts[_SETTLED + words], facts[_RECENT + words], facts[_NAMED + words] = usage.settled, usage.recent, usage.named
+        facts[_SETTLED + words], facts[_RECENT + words], facts[_NAMED + words] = (
+            usage.settled,
+            usage.recent,
+            usage.named,
+        )
         facts[_SPREAD + words] = max(usage.settled, vocabulary.families[word.family].settled * np.float32(is_tag))
         facts[_COMMONNESS + words] = word.commonness
         facts[_WEIGHT + words] = rules.by_kind[word.kind] * (crowding if is_tag | (word.kind == HASHTAG_PART) else 1)

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tdt_tui.engine.compiled import Floats, Ints, Table, kernel, prefetch
+from tdt_tui.engine.compiled import Floats, Ints, Table, kernel
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, bucket, extend
 from tdt_tui.engine.text.reading import MOST_WORDS
-from tdt_tui.engine.text.vocabulary import Vocabulary
 from tdt_tui.engine.themes.factorisation import Matrix
 
 SAMPLE = 2048
@@ -64,7 +63,7 @@ def add_posts(pool: Pool, first_serial: int, posts: Table, vectors: Matrix) -> N
 
 
 @kernel
-def drain(pool: Pool, vocabulary: Vocabulary, sample: Sample) -> int:
+def drain(pool: Pool, is_spelt: Table, sample: Sample) -> int:
     """Empty the pool into the sample, without the words that are still too rare to have a spelling.
 
     Retweets of a text that is in the sample already come last. Return the number of posts before them.
@@ -81,12 +80,9 @@ def drain(pool: Pool, vocabulary: Vocabulary, sample: Sample) -> int:
             post = pool.posts[row]
             if post.is_repeat == repeats:
                 sample.openings[bucket(post.opening, _OPENINGS)] = NO_KEY
-                ahead = min(row + 4, size - 1)
-                for place in range(pool.posts[ahead].length):
-                    prefetch(vocabulary.usage, pool.terms[place, ahead])
                 for place in range(post.length):
                     matrix.terms[end], matrix.weights[end] = pool.terms[place, row], pool.weights[place, row]
-                    end += vocabulary.usage[pool.terms[place, row]].spelling_key != 0
+                    end += is_spelt[pool.terms[place, row]]
                 sample.posts[written] = post
                 written += 1
                 matrix.starts[written] = end

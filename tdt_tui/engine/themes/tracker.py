@@ -9,15 +9,16 @@ from tdt_tui.engine.clock import HISTORY
 from tdt_tui.engine.compiled import TINY, Ints, Table
 from tdt_tui.engine.hashing import Key
 from tdt_tui.engine.kept import KeptPosts
+from tdt_tui.engine.results import Results
 from tdt_tui.engine.signals import POSTS, rate, window_weight
 from tdt_tui.engine.snapshot import Theme
-from tdt_tui.engine.text.vocabulary import Vector, Vocabulary, spelling
+from tdt_tui.engine.text.vocabulary import TERMS, Vector, Vocabulary, spelling
 from tdt_tui.engine.themes.factorisation import NO_THEME, WIDTH, Codes, Matrix, Themes
 from tdt_tui.engine.themes.ledger import Ledger, new_ledger, tally
 from tdt_tui.engine.themes.mixtures import Coded, Mixture, mixture_of
 from tdt_tui.engine.themes.model import CoherentNMF, ModelState
 from tdt_tui.engine.themes.pool import SAMPLE, Pool, add_posts, drain, new_pool, new_sample
-from tdt_tui.engine.themes.words import telling_terms
+from tdt_tui.engine.themes.words import Words, new_words, telling_terms
 
 TOP_WORDS = 10
 TYPICAL_POSTS = 3
@@ -34,18 +35,18 @@ class ThemeState(NamedTuple):
     # update % _LATELY, slot, place. The vocabulary reuses its numbers, so a term is its word only while its key holds.
     terms: Ints
     keys: Ints
+    words: Words
 
 
 class ThemeTracker:
-    """The vocabulary runs ahead by a batch, so only `update`, which comes at a fixed post, may learn from it."""
+    """`follow` and `update` may trail the hot loop on another thread, so they never read the vocabulary."""
 
     def __init__(self, settings: ThemeSettings, vocabulary: Vocabulary) -> None:
         self.model = CoherentNMF(settings)
         self._least_posts, self._vocabulary, self._sample = settings.posts, vocabulary, new_sample()
         shape = (_LATELY, settings.most, WIDTH)
-        self.state = ThemeState(
-            self.model.state, new_pool(), new_ledger(settings.most), np.zeros(shape, np.int32), np.zeros(shape, Key)
-        )
+        terms, keys = np.zeros(shape, np.int32), np.zeros(shape, np.int64)
+        self.state = ThemeState(self.model.state, new_pool(), new_ledger(settings.most), terms, keys, new_words())
 
     @property
     def posts_wanted(self) -> int:
@@ -57,13 +58,22 @@ class ThemeTracker:
         """How many the latest update covered."""
         return int(self.state.ledger.totals[self.model.updates % HISTORY])
 
-    def add(self, first_serial: int, posts: Table, notes: Table, vectors: Matrix, strongest: Ints) -> Coded:
-        """Pool the next posts, and write each one's strongest theme (0 for none) to `strongest`."""
-        vectors = telling_terms(vectors, notes)
-        add_posts(self.state.pool, first_serial, posts, vectors)
-        codes, ids = self.model.encode(vectors), self.model.state.ids.copy()
-        np.multiply(ids[codes.strongest], codes.strongest != NO_THEME, out=strongest)
-        return Coded(ids, codes.weights)
+    def follow(self, first_serial: int, posts: Table, results: Results, part: range, strongest: Ints) -> list[Coded]:
+        """Pool part of a batch, updating as windows close. Write each post's strongest theme, or 0, to `strongest`."""
+        start, coded = part.start, []
+        for end in [*(start + np.flatnonzero(results.opens_window[start : part.stop])).tolist(), part.stop]:
+            if end - start < self.posts_wanted and end < part.stop:
+                continue
+            whole = Matrix(results.starts[start : end + 1], results.terms, results.weights)
+            vectors = telling_terms(whole, results.term_notes, self.state.words)
+            add_posts(self.state.pool, first_serial + start, posts[start:end], vectors)
+            codes, ids = self.model.encode(vectors), self.model.state.ids.copy()
+            np.multiply(ids[codes.strongest], codes.strongest != NO_THEME, out=strongest[start:end])
+            coded.append(Coded(ids, codes.weights))
+            if end < part.stop:
+                self.update()
+            start = end
+        return coded
 
     def update(self) -> tuple[Ints, Matrix] | None:
         """Learn from the pooled posts, if any. Return the serials and words learnt from, valid until the next."""
@@ -71,7 +81,7 @@ class ThemeTracker:
         arrived = int(state.pool.arrived[0])
         if not arrived:
             return None
-        size, distinct = min(arrived, SAMPLE), drain(state.pool, self._vocabulary, sample)
+        size, distinct = min(arrived, SAMPLE), drain(state.pool, state.words.is_spelt, sample)
         starts, terms, weights = sample.matrix
         learnt = Matrix(starts[: distinct + 1], terms, weights)
         self._drop_lost_words()
@@ -135,7 +145,7 @@ class ThemeTracker:
         return spelling(self._vocabulary, term)
 
     def keys(self, terms: Ints) -> Ints:
-        return self._vocabulary.keys.take(terms)
+        return self.state.words.tenants.take(terms) * TERMS + terms
 
     def _drop_lost_words(self) -> None:
         themes = self.model.state.themes
