@@ -136,7 +136,6 @@ class Alert:
     lead: float | None = None  # Of a hit: the time from its `emerging` alert to its `major` one.
     level: Level = "desk"
     label: Label | None = None
-    negative: float | None = None  # The share of the cited posts, where their tone decided the level.
     story: int = 0  # The number of the first alert about the same story; 0 if it is not followed.
     headline_id: str = ""  # The post that raised a `watch` or an `update`, or else the topic's most representative.
 

@@ -1,17 +1,18 @@
 """Whom an alert is for: `page` wakes someone, `desk` is for whoever is on duty, and `digest` can wait a day."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from tdt_tui.config import Level
 from tdt_tui.engine.snapshot import Label
 
-HOSTILE = 0.5  # The share of negative posts from which a mere prediction pages.
+_HOSTILE = 0.5  # The share of negative posts from which a mere prediction pages.
 _BENIGN = 0.2  # Below this, not even a major story does.
 
 
 class Case(NamedTuple):
     label: Label | None
-    negative: float | None
+    negative: Callable[[], float | None]  # Asked only where it decides, since it is slow.
     is_major: bool
     is_watched: bool  # A watch rule has lately fired in the story.
     has_paged: bool
@@ -27,7 +28,14 @@ def level_of(case: Case) -> tuple[Level, str]:
         return "desk", "this story has paged already"
     if case.is_watched:
         return "page", "a watch rule has fired in this story"
-    if case.negative is None:
+    if (negative := case.negative()) is None:
         return ("page", "it is major, and its tone is unknown") if case.is_major else ("desk", "")
-    is_urgent = case.negative >= (_BENIGN if case.is_major else HOSTILE)
-    return "page" if is_urgent else "desk", f"{case.negative:.0%} of its latest posts are negative"
+    is_urgent = negative >= (_BENIGN if case.is_major else _HOSTILE)
+    return "page" if is_urgent else "desk", f"{negative:.0%} of its latest posts are negative"
+
+
+def level_of_update(case: Case, is_sharp: bool) -> tuple[Level, str]:
+    """A story that has not paged may yet turn on the organisation, even one that began as its own."""
+    if case.label == "mass tagging" or (is_sharp and not case.label and not case.has_paged):
+        return level_of(case._replace(is_major=False))
+    return "desk", ""

@@ -3,7 +3,7 @@
 A strand is a word, or a post with its retweets and replies, that is suddenly taken up.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,13 +14,14 @@ from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.engine.rough import exp2
 from tdt_tui.engine.text.reading import COMMON_WORD, Reading
 from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG, HASHTAG_PART, MENTION
-from tdt_tui.engine.topics.table import NEVER, NO_SLOT, Topics
+from tdt_tui.engine.topics.table import NEVER, NO_SLOT, Topics, slot_of
 
 OURS, MASS_TAGGING = 1, 2  # What a post may be.
 STRAND, LARGE_ACCOUNT, OLD_TOPIC = 1, 2, 4  # What it may call for a look at.
 LABELLED_POSTS = 1 << 17
 LEAST_FOLLOWERS = 50_000
 PERSISTENT_AGE = 3 * DAY
+PRIOR_USES = 4  # A word that has hardly been used belongs to no topic.
 
 _MASS_MENTIONS, _MASS_THREAD = 10, 12
 _CELLS, _SOURCES = 1 << 16, 1 << 14
@@ -29,6 +30,8 @@ _SLOWER = 24  # A key's usual level is judged over so many half-lives.
 _LEAST_STRAND, _LEAST_STRAND_SHARE = 4.0, 0.055  # In faded posts, and of the major threshold.
 _NOVELTY = 0.4  # The share of a key's slowly faded uses that must be fresh.
 _REGROWTH = 1.3
+_LEAST_DEBT = 0.4
+_RARE_WORD = 30  # The commonness at which a word counts in full.
 _QUIET = 0.5
 _LONGEST_FADE = 100.0
 
@@ -47,7 +50,16 @@ CELL = np.dtype(
     ],
     align=True,
 )
-DUTY = np.dtype([("is_on", "i8"), ("calls", "i8"), ("strand", "f8"), ("since", "f8"), ("lead", "i8")])
+DUTY = np.dtype(
+    [
+        ("is_on", "i8"),
+        ("calls", "i8"),
+        ("strand", "f8"),  # Its faded posts. The rest describe it too.
+        ("since", "f8"),
+        ("lead", "i8"),  # The serial number of the post that stands for it.
+        ("is_thread", "i8"),
+    ]
+)
 BARS = np.dtype([("topic", "i8"), ("followers", "i8"), ("size", "i8")])
 SOURCE = np.dtype([("key", "u8"), ("labels", "u1")], align=True)
 
@@ -80,6 +92,11 @@ def least_strand(clock: Row) -> float:
     return float(max(_LEAST_STRAND_SHARE * clock["major_posts"], _LEAST_STRAND))
 
 
+@shared
+def rarity(commonness: Any) -> Any:
+    return np.minimum(np.maximum((COMMON_WORD - 1.0 * commonness) / (COMMON_WORD - _RARE_WORD), 0.0), 1.0)
+
+
 @step
 def stand_watch(
     sentry: Sentry, accounts: Ints, clock: Row, topics: Topics, reading: Reading, post: Row, slot: int
@@ -95,7 +112,7 @@ def stand_watch(
     if not post.is_retweet:
         _count(sentry, clock, post.id, post.author, topic, True)
     _count(sentry, clock, post.original if post.is_retweet else post.parent, post.author, topic, True)
-    duty.calls = STRAND if duty.strand else 0
+    duty.calls = STRAND if duty.strand and _may_be_turn(sentry, topics, words, post, slot) else 0
     if slot != NO_SLOT:
         _check_topic(sentry, clock, topics, slot, post)
     if clock.far_ahead:  # An alert must not be dated before a post that it cites.
@@ -104,11 +121,35 @@ def stand_watch(
 
 
 @step
+def _may_be_turn(sentry: Sentry, topics: Topics, words: Table, post: Row, slot: int) -> bool:
+    """A cheap test that spares most pauses: the strand is new to an alerted topic, or may use the words of one."""
+    if post.parent != NO_KEY and sentry.duty[0].is_thread and not post.is_retweet:
+        return True  # A reply does not hold the words of the post that leads it.
+    if slot != NO_SLOT and _alerted_at(topics.rows[slot]) != NEVER:
+        return bool(sentry.duty[0].since > _alerted_at(topics.rows[slot]))
+    debt = 0.0
+    for word in words:
+        cell = sentry.cells[bucket(word.key, _CELLS)]
+        if (
+            cell.key == word.key
+            and word.kind != HASHTAG_PART
+            and _alerted_at(topics.rows[slot_of(cell.owner)]) != NEVER
+        ):
+            debt += rarity(word.commonness) * cell.margin / (cell.usual + PRIOR_USES)
+    return debt >= _LEAST_DEBT
+
+
+@step
+def _alerted_at(topic: Row) -> float:
+    return float(min(topic.alerted_at, topic.major_at))
+
+
+@step
 def _check_topic(sentry: Sentry, clock: Row, topics: Topics, slot: int, post: Row) -> None:
     topic, bars, duty = topics.rows[slot], sentry.bars[slot], sentry.duty[0]
     if bars.topic != topics.heads[slot].id:
         bars.topic, bars.followers, bars.size = topics.heads[slot].id, LEAST_FOLLOWERS, 0
-    if topic.alerted_at != NEVER or topic.major_at != NEVER:
+    if _alerted_at(topic) != NEVER:
         duty.calls |= LARGE_ACCOUNT * (post.followers >= bars.followers)
     elif clock.now - topic.first_seen >= PERSISTENT_AGE and 3 * topic.size >= topic.major_posts:
         duty.calls |= OLD_TOPIC * (topic.size >= bars.size)
@@ -168,7 +209,7 @@ def _count(sentry: Sentry, clock: Row, key: Key, author: Key, topic: int, is_thr
     if cell.fresh >= max(cell.bar, least_strand(clock), _NOVELTY * cell.usual):
         cell.bar = _REGROWTH * cell.fresh
         if cell.fresh * (1 + is_thread) > duty.strand:
-            duty.strand, duty.since = cell.fresh, cell.since
+            duty.strand, duty.since, duty.is_thread = cell.fresh, cell.since, is_thread
             duty.lead = cell.first_post if is_thread else clock.posts
 
 

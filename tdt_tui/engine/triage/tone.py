@@ -29,7 +29,7 @@ def negative_share(posts: Sequence[Post]) -> float | None:
     posts = [post for post in posts if post.text]
     unnamed = [post for post in posts if post.lang in ("", "und")]
     english = [post for post in posts if post.lang[:2].lower() == "en"]
-    if unnamed and _is_english(unnamed[-_LANGUAGE_POSTS:]):
+    if len(unnamed) > len(english) and _is_english(unnamed[-_LANGUAGE_POSTS:]):
         english += unnamed
     if 2 * len(english) <= len(posts):
         return None

@@ -15,7 +15,7 @@ from tdt_tui.engine.postlog import LOGGED_POSTS, NO_POST, NO_TOPIC, latest_seria
 from tdt_tui.engine.snapshot import Alert, AlertKind, Label, Strand
 from tdt_tui.engine.state import State
 from tdt_tui.engine.topics.table import NEVER, slot_of
-from tdt_tui.engine.triage.levels import HOSTILE, Case, level_of
+from tdt_tui.engine.triage.levels import Case, level_of, level_of_update
 from tdt_tui.engine.triage.rules import Firing
 from tdt_tui.engine.triage.sentry import (
     LABELLED_POSTS,
@@ -107,9 +107,7 @@ class Triage:
         """An alert about a whole topic, now that it is certain to be raised."""
         if not self._duty["is_on"]:
             return alert
-        now, label = float(self._clock["now"]), self.label(slot)
-        negative = None if label else negative_share(self._views.latest_posts(slot))
-        alert = replace(alert, label=label, negative=negative)
+        now, alert = float(self._clock["now"]), replace(alert, label=self.label(slot))
         if alert.kind == "persistent":
             self._state.sentry.bars[slot]["size"] = np.iinfo(np.int64).max
             return replace(alert, level="digest")
@@ -117,22 +115,20 @@ class Triage:
         span, topics = float(self._rows[slot]["major_span"]), self._stories.topics_of(story)
         watched = (past.topic for past in self._record.firings if now - past.time <= span)
         case = Case(
-            label,
-            negative,
+            alert.label,
+            negative=lambda: negative_share(self._views.latest_posts(slot)),
             is_major=bool(self._rows[slot]["major_at"] != NEVER),
             is_watched=any(self._survivor(topic) in topics for topic in watched),
             has_paged=story.paged_at is not None and now - story.paged_at < _PAGE_SPANS * span,
         )
-        level, why = level_of(case)
-        if turn and not (negative and negative >= HOSTILE and self._is_sharp(turn)):
-            level = "digest" if label == "mass tagging" else "desk"
+        level, why = level_of_update(case, self._is_sharp(turn)) if turn else level_of(case)
         if level == "page":
             story.paged_at = now
         if turn:
             story.updates = [*story.updates[1 - MOST_UPDATES_A_DAY :], now]
         if turn and turn.strand:
             story.strands[story.strands.index(turn.strand)] = replace(turn.strand, alert=alert.number)
-            alert = replace(alert, words=tuple(dict.fromkeys((*turn.strand.words, *alert.words[:2]))))
+            alert = replace(alert, words=tuple(dict.fromkeys((*turn.strand.words[:3], *alert.words[:3]))))
         return replace(alert, level=level, story=story.number, reasons=(*alert.reasons, *filter(None, [why])))
 
     def watched(self, alert: Alert, fired: list[WatchRule]) -> Alert:
@@ -236,7 +232,6 @@ class Triage:
         return Turn("persistent", slot, why, NO_POST)
 
     def _is_sharp(self, turn: Turn) -> bool:
-        """Only such a turn can page, and only in a story that is hostile and has not paged."""
         return not turn.strand or turn.strand.posts >= _SHARP_STRAND * least_strand(self._clock)
 
     def _has_room(self, story: Story) -> bool:

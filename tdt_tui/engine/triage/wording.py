@@ -6,13 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from tdt_tui.engine.state import State
-from tdt_tui.engine.text.reading import COMMON_WORD, read_posts
+from tdt_tui.engine.text.reading import read_posts
 from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG, HASHTAG_PART, NUMBER
-from tdt_tui.engine.triage.sentry import CELL, look_up
+from tdt_tui.engine.triage.sentry import CELL, PRIOR_USES, look_up, rarity
 from tdt_tui.posts import Post
-
-_RARE_WORD = 30  # The commonness at which a word counts in full.
-_PRIOR_USES = 4
 
 
 class Wording:
@@ -23,7 +20,7 @@ class Wording:
         is_whole = (words["kind"] != HASHTAG_PART) & (words["kind"] != NUMBER) & (words["kind"] != BEGINNING)
         wholes = words["kind"][np.maximum.accumulate(is_whole * np.arange(len(words)))]
         self._words = words[wholes <= HASHTAG]
-        self._rarity = ((COMMON_WORD - self._words["commonness"].astype(float)) / (COMMON_WORD - _RARE_WORD)).clip(0, 1)
+        self._rarity = rarity(self._words["commonness"])
         keys = np.concatenate([self._words["key"], reading.posts["parent"]])
         self._cells = np.zeros(len(keys), CELL)
         look_up(state.sentry.cells, state.clock, keys, self._cells)
@@ -31,7 +28,7 @@ class Wording:
     def debts(self) -> Counter[int]:
         """What the average post owes to each topic: 1 for a rare word, or a thread, that is wholly that topic's."""
         posts = len(self._reading.posts)
-        weights = np.append(self._rarity, np.ones(posts)) * self._cells["margin"] / (self._cells["usual"] + _PRIOR_USES)
+        weights = np.append(self._rarity, np.ones(posts)) * self._cells["margin"] / (self._cells["usual"] + PRIOR_USES)
         debts: Counter[int] = Counter()
         for topic, weight in zip(self._cells["owner"].tolist(), weights.tolist(), strict=True):
             debts[topic] += weight / posts
