@@ -1,5 +1,7 @@
 """Pick the command, run it, and turn expected failures into one line."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -21,11 +23,14 @@ COMMANDS = {
     "train": "fit a predictor to recordings",
     "evaluate": "score the topics and alerts of a recording",
 }
+_COLLECT_AFTER = 100_000  # New objects. At Python's own threshold, sweeping numba's heap takes a tenth of a run.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_COLLECT_AFTER)
+    atexit.register(gc.freeze)  # Spares the exit a last sweep.
     words = sys.argv[1:] if argv is None else list(argv)
     parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")

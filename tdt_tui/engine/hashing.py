@@ -35,9 +35,12 @@ def extend(key: Key, value: int | np.integer[Any]) -> Key:
 @step
 def key_of(characters: Ints, start: int, end: int) -> Key:
     """The key of a stretch of text exactly as written; NO_KEY for an empty one."""
-    key = SEED
-    for position in range(start, end):
-        key = extend(key, characters[position])
+    key, text = SEED, characters[start:end]
+    for third in range(len(text) // 3):  # Three code points fit one step.
+        first, second, last = Key(text[3 * third]), Key(text[3 * third + 1]), Key(text[3 * third + 2])
+        key = extend(key, first | second << Key(21) | last << Key(42))
+    for position in range(len(text) // 3 * 3, len(text)):
+        key = extend(key, text[position])
     return key if end > start else NO_KEY
 
 

@@ -1,6 +1,5 @@
 """Take over the terminal, run the dashboard, and leave cleanly."""
 
-import gc
 import os
 import sys
 import threading
@@ -11,7 +10,6 @@ from tdt_tui.driver.feed import Feed
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.safe_text import safe_text
 
-_COLLECT_AFTER = 50_000  # New objects. At the usual 700, sweeps of all that numba imports hold up keys.
 _SWITCH_INTERVAL = 0.001  # How long the engine's Python may keep a key waiting.
 
 
@@ -30,8 +28,6 @@ def need_terminal(instead: str = "tdt analyze") -> None:
 
 def run_dashboard(feed: Feed, settings: DashboardSettings) -> int:
     """Return the exit code. If a thread is still compiling or reading, exit with it at once instead."""
-    gc.set_threshold(_COLLECT_AFTER)
-
     from tdt_tui.ui.app import Dashboard
 
     sys.setswitchinterval(_SWITCH_INTERVAL)
@@ -46,5 +42,4 @@ def run_dashboard(feed: Feed, settings: DashboardSettings) -> int:
     code = 1 if app.failure else app.return_code or 0
     if not has_stopped or any(thread.daemon for thread in threading.enumerate()):
         os._exit(code)  # Shutting the interpreter down under native code that is still running can crash.
-    gc.freeze()  # Spares the exit a last sweep.
     return code

@@ -26,7 +26,7 @@ ENTRY = np.dtype(
         ("commonness", "u1", LANGUAGES_PER_WORD),
     ]
 )
-_SLOTS = 2_500_000  # About twice the words, which keeps probing short.
+_SLOTS = 2_000_000  # Room to spare keeps probing short.
 _NETWORK_WORDS = {"rt": 0.01}  # Far commoner in posts than anywhere else.
 _STEMMER_NAMES = {"nb": "no", "sh": "sr"}
 
@@ -49,10 +49,9 @@ def find_word(lexicon: Table, key: Key) -> int:
 def word_key(alphabet: Table, characters: Ints, start: int, end: int) -> Key:
     """A key that ignores case and accents."""
     key = SEED
-    for position in range(start, end):
-        character = alphabet[characters[position]]
-        if character.kind != SILENT:
-            key = extend(key, character.folded)
+    for code in characters[start:end]:
+        character = alphabet[code]
+        key = extend(key, character.folded) if character.kind != SILENT else key
     return key
 
 

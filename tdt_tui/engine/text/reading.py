@@ -121,9 +121,15 @@ def _keep_usable(alphabet: Table, tokens: Table, post: Row, reading: Reading) ->
         tags += token.kind == HASHTAG or token.kind == MENTION
     post.tags = tags
     end: int = post.first_word
+    usable = 0
     for token in tokens:
-        if token.commonness >= STOP_WORD or end >= post.first_word + MOST_WORDS - 1:
-            continue
+        kept, is_usable = tokens[usable], token.commonness < STOP_WORD
+        kept.key, kept.start, kept.end = token.key, token.start, token.end
+        kept.kind, kept.commonness = token.kind, token.commonness
+        usable += is_usable
+    for token in tokens[:usable]:
+        if end >= post.first_word + MOST_WORDS - 1:
+            break
         word = reading.words[end]
         first_letter = token.start + (alphabet[reading.characters[token.start]].kind < SILENT)
         beginning = word_key(alphabet, reading.characters, first_letter, min(token.end, first_letter + _FIRST_LETTERS))
@@ -135,17 +141,16 @@ def _keep_usable(alphabet: Table, tokens: Table, post: Row, reading: Reading) ->
         if token.kind == PICTURE:
             word.commonness = _PICTURE_COMMONNESS
         end += 1
-        if _is_rare_and_long(token, first_letter):
-            extra = reading.words[end]
-            extra.key, extra.start, extra.length = beginning, first_letter, _FIRST_LETTERS
-            extra.family, extra.commonness = word.family, word.commonness
-            extra.kind = BEGINNING if token.kind <= NAME else HASHTAG_PART
-            end += 1
+        extra = reading.words[end]
+        extra.key, extra.start, extra.length = beginning, first_letter, _FIRST_LETTERS
+        extra.family, extra.commonness = word.family, word.commonness
+        extra.kind = BEGINNING if token.kind <= NAME else HASHTAG_PART
+        end += _is_rare_and_long(token, first_letter)
     return end
 
 
 @step
 def _is_rare_and_long(token: Row, first_letter: int) -> bool:
     """Such a word's beginning is a term too. It joins Syrian to Syria, and a name to its misspellings and tags."""
-    is_word = token.kind != NUMBER and token.kind != LINK
-    return bool(is_word and token.commonness <= _RARE_WORD and token.end - first_letter > _FIRST_LETTERS)
+    is_word = (token.kind != NUMBER) & (token.kind != LINK)
+    return bool(is_word & (token.commonness <= _RARE_WORD) & (token.end - first_letter > _FIRST_LETTERS))

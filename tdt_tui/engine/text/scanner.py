@@ -26,7 +26,7 @@ MOST_TOKENS = 256  # The rest of a longer post is not read.
 WORD, NAME, HASHTAG, HASHTAG_PART, NUMBER, PICTURE, MENTION, BEGINNING, LINK = range(9)
 TOKEN = np.dtype([("key", "u8"), ("start", "i8"), ("end", "i8"), ("entry", "i4"), ("kind", "i2"), ("commonness", "i2")])
 
-_HASH, _DOLLAR, _AT, _AMPERSAND, _SEMICOLON, _COLON, _UNDERSCORE, _ELLIPSIS = map(ord, "#$@&;:_…")
+_HASH, _DOLLAR, _AT, _AMPERSAND, _SEMICOLON, _COLON, _DOT, _UNDERSCORE, _ELLIPSIS = map(ord, "#$@&;:._…")
 _HTTP, _HTTPS, _WWW, _RETWEET = (np.array([ord(c) for c in text]) for text in ("http://", "https://", "www.", "rt @"))
 _FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
 _HIRAGANA = (0x3041, 0x309F)
@@ -89,11 +89,11 @@ def scan(reference: Reference, text: Ints, start: int, end: int, scratch: Scratc
         character = alphabet[text[position]]
         after = position + 1
         if LOWER <= character.kind <= DIGIT:
-            after = _link_end(alphabet, text, position, end)
-            if after > position:
+            after = _run_end(alphabet, text, position, end, LOWER, DIGIT)
+            if after + 2 < end and _is_link(alphabet, text, position, after, end):
+                after = _link_end(text, after, end)
                 count = _add(tokens, count, LINK, key_of(text, position, after), position, after)
             else:
-                after = _run_end(alphabet, text, position, end, LOWER, DIGIT)
                 count = _add_word(alphabet, text, position, after, tokens, count)
         elif character.kind >= KATAKANA:
             after = _run_end(alphabet, text, position, end, character.kind, character.kind)
@@ -222,32 +222,32 @@ def _known_word_end(reference: Reference, text: Ints, start: int, end: int) -> i
 @step
 def _look_up(lexicon: Table, tokens: Table, count: int, votes: Ints) -> None:
     """Give each word its stem, and its commonness in the language that the post's words vote for."""
-    for language in range(LANGUAGES):
-        votes[language] = 0
+    for voter in range(LANGUAGES):
+        votes[voter] = 0
     for index in range(count):
         prefetch(lexicon, bucket(tokens[index].key, len(lexicon)))
-    language = 0
-    for index in range(count):
-        tokens[index].entry = find_word(lexicon, tokens[index].key)
-        entry = lexicon[tokens[index].entry]
-        for rank in range(LANGUAGES_PER_WORD if tokens[index].kind <= NAME else 0):
-            votes[entry.languages[rank]] += entry.commonness[rank]
-            if votes[entry.languages[rank]] > votes[language]:
-                language = entry.languages[rank]
-    for index in range(count):
-        token = tokens[index]
-        entry = lexicon[token.entry]
-        if entry.key != NO_KEY:
-            token.key = entry.stem
+    for token in tokens[:count]:
+        token.entry = find_word(lexicon, token.key)
+    for token in tokens[:count]:
+        entry = lexicon[np.uint32(token.entry)]
+        for rank in range(LANGUAGES_PER_WORD):
+            votes[entry.languages[rank]] += entry.commonness[rank] * (token.kind <= NAME)
+    standing = np.int32(0)
+    for candidate in range(LANGUAGES):
+        standing = max(standing, np.int32(votes[candidate] * LANGUAGES + candidate))
+    language = int(standing % LANGUAGES)
+    for token in tokens[:count]:
+        entry = lexicon[np.uint32(token.entry)]
+        token.key = entry.stem if entry.key != NO_KEY else token.key
         token.commonness = max(token.commonness, _commonness(entry, language))
 
 
 @step
 def _commonness(entry: Row, language: int) -> int:
+    at_home = 0
     for rank in range(LANGUAGES_PER_WORD):
-        if entry.languages[rank] == language and entry.commonness[rank] > 0:
-            return int(entry.commonness[rank])
-    return max(int(entry.commonness[0]) - _FOREIGN_DISCOUNT, RAREST - _FOREIGN_DISCOUNT)
+        at_home += entry.commonness[rank] * (entry.languages[rank] == language)
+    return at_home or max(int(entry.commonness[0]), RAREST) - _FOREIGN_DISCOUNT
 
 
 @step
@@ -268,14 +268,16 @@ def _handle_end(alphabet: Table, text: Ints, position: int, end: int) -> int:
 
 
 @step
-def _link_end(alphabet: Table, text: Ints, position: int, end: int) -> int:
-    if (
-        _starts_with(alphabet, text, position, end, _HTTPS)
-        or _starts_with(alphabet, text, position, end, _HTTP)
-        or _starts_with(alphabet, text, position, end, _WWW)
-    ):
-        while position < end and ord(" ") < text[position] <= ord("~"):
-            position += 1
+def _is_link(alphabet: Table, text: Ints, start: int, word_end: int, end: int) -> bool:
+    if text[word_end] == _COLON:
+        return _starts_with(alphabet, text, start, end, _HTTPS) or _starts_with(alphabet, text, start, end, _HTTP)
+    return bool((text[word_end] == _DOT) & (word_end - start == 3)) and _starts_with(alphabet, text, start, end, _WWW)
+
+
+@step
+def _link_end(text: Ints, position: int, end: int) -> int:
+    while position < end and ord(" ") < text[position] <= ord("~"):
+        position += 1
     return position
 
 
