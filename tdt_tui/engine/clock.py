@@ -17,7 +17,7 @@ LADDER = np.array(
         (1_200, 15 * MINUTE, 100, DAY),
         (5_000, 5 * MINUTE, 100, 6 * HOUR),
         (20_000, 2 * MINUTE, 100, HOUR),
-        (200_000, MINUTE, 100, 15 * MINUTE),
+        (200_000, MINUTE, 60, 5 * MINUTE),
         (2_000_000, 20, 500, 10 * MINUTE),
         (np.inf, 5, 2_000, 5 * MINUTE),
     ],

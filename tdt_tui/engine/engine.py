@@ -128,6 +128,10 @@ class Engine:
         if self._kept.is_untidy:
             self._sweep()
 
+    def judge_thoroughly(self) -> None:
+        """Fill in all of every judgement from now on, as training needs. Topics and alerts are the same."""
+        self._rules = self._rules._replace(judge=self._rules.judge._replace(is_thorough=True))
+
     def update_themes(self) -> None:
         """Learn themes from the posts pooled so far. The engine does so itself as windows close."""
         learnt = self.themes.update()

@@ -33,7 +33,9 @@ class Rule(NamedTuple):
         return f"{posts:.0f} in {format_duration(scales.major_span / self.parts)}"
 
 
-RULES = tuple(Rule(share / 100, parts) for parts in SPAN_PARTS[:-1] for share in (6, 8, 12, 16, 20, 25, 32, 40, 50, 65))
+RULES = tuple(
+    Rule(share / 100, parts) for parts in SPAN_PARTS[:-1] for share in (10, 12, 14, 16, 20, 25, 32, 40, 50, 65)
+)
 
 
 def rehearse_rule(run: Run, passes: Table) -> list[int]:
@@ -46,7 +48,7 @@ def rehearse_predictor(run: Run, model: Model, alert_probability: float) -> dict
     """The judgements that raise an alert, with the chance given, which the outcomes so far have recalibrated."""
     rows, ledger, alerts = run.judgements, Ledger(), {}
     log_odds = model.odds.of(rows["features"])
-    bars = bar(alert_probability, rows["is_ritual"], model.slack().of(rows["features"]) < 0)
+    bars = bar(alert_probability, rows["is_ritual"], model.slack().of(rows["features"]))
     for row in np.flatnonzero(rows["is_major"] | (logistic(log_odds + _LARGEST_SHIFT) >= bars)).tolist():
         if rows["is_major"][row]:
             _catch_up(run, ledger, row)

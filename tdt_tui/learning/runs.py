@@ -82,6 +82,7 @@ def record_run(batches: Iterable[Sequence[Post]], config: Config, post_ids: Coll
     labels: list[str | None] = []
     places: dict[str, int] = {}
     merged = 0
+    engine.judge_thoroughly()
     for posts in batches:
         update = engine.feed(posts)
         update.judgements["merges"] += merged
@@ -94,7 +95,7 @@ def record_run(batches: Iterable[Sequence[Post]], config: Config, post_ids: Coll
             places |= {post.id: place for place, post in enumerate(posts, len(labels)) if post.id in post_ids}
         labels += [post.label for post in posts]
     rows = np.concatenate(judgements)
-    for unset in ("log_odds", "features", "is_ritual", "is_late"):
+    for unset in ("log_odds", "features", "is_ritual", "slack"):
         rows[unset][rows["is_major"]] = 0
     scales = engine.snapshot(0).scales
     return Run(rows, np.concatenate(merges), scales, np.concatenate(times), np.concatenate(topics), labels, places)

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from tdt_tui import Engine, TdtError
+from tdt_tui.engine.alerts.predictor import bar
 from tdt_tui.engine.commands import Mute, SetSensitivity, Watch
 
 TRAM = "Tram derailed beside Harbour Viaduct"
@@ -53,6 +54,11 @@ def test_a_lower_bar_alerts_earlier(new_desk):
         desk.story(TRAM, 49, wait=60)
         sizes.append(desk.alerts[0].signals.size)
     assert sizes[0] < sizes[1]
+
+
+def test_a_warning_with_time_to_spare_or_too_late_must_be_surer():
+    odds = [chance / (1 - chance) for chance in (bar(0.5, False, slack) for slack in (-0.1, 0, 2, 3, 9))]
+    assert odds == pytest.approx([5, 1, 1, 2, 5])
 
 
 def test_an_offshoot_of_a_major_story_raises_no_alert_but_another_story_does(desk):

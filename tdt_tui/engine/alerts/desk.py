@@ -13,7 +13,7 @@ from tdt_tui.engine.alerts.judge import DIALS, JUDGEMENT, Bench, Judge, least_ju
 from tdt_tui.engine.alerts.ledger import Ledger
 from tdt_tui.engine.alerts.matching import is_from, whole_words
 from tdt_tui.engine.alerts.model import load_model
-from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, bar
+from tdt_tui.engine.alerts.predictor import AMPLE_SLACK, HORIZON_SPANS, bar
 from tdt_tui.engine.alerts.reasons import reasons
 from tdt_tui.engine.commands import Command, Controls, Mute, obey
 from tdt_tui.engine.compiled import Row
@@ -102,7 +102,7 @@ class Desk:
             return [self._raise("major", slot, outcome=outcome, lead=lead)]
         if self._learner:
             row["probability"] = self._learner(judgement["features"][None])[0]
-            if row["probability"] < bar(self.record.controls.probability, judgement["is_ritual"], False):
+            if row["probability"] < bar(self.record.controls.probability, judgement["is_ritual"], AMPLE_SLACK):
                 return []
         if self._mute_of(slot) or not self._ledger.admit(self._next_number(), judgement):
             return []
@@ -177,8 +177,8 @@ class Desk:
         return replace(detail, reasons=why, time_to_major=wait if is_open else None, verdict=verdict)
 
     def _verdict(self, detail: TopicDetail, judgement: Row) -> str:
-        topic, is_late = detail.topic, bool(judgement["is_late"]) and not self._learner
-        needed = bar(self.record.controls.probability, topic.recurs is not None, is_late)
+        topic, slack = detail.topic, AMPLE_SLACK if self._learner else float(judgement["slack"])
+        needed = bar(self.record.controls.probability, topic.recurs is not None, slack)
         self._ledger.follow(self._survivor)
         told_as = self._ledger.told_as(judgement, self._clock["now"])
         if detail.major_at:
@@ -193,13 +193,8 @@ class Desk:
         elif detail.posts_in_span < (least := least_judged(detail.major_posts)):
             cause = f"a topic is judged from {least:,} posts within the span, and it has {detail.posts_in_span:,}"
         elif topic.probability < needed:
-            what = (
-                f"a story that recurs {topic.recurs}"
-                if topic.recurs
-                else "so late a warning"
-                if is_late
-                else "an alert"
-            )
+            timing = "so late a warning" if slack < 0 else "so early a warning" if slack > AMPLE_SLACK else "an alert"
+            what = f"a story that recurs {topic.recurs}" if topic.recurs else timing
             cause = f"its chance of becoming major is {topic.probability:.0%}, and {what} needs {needed:.0%}"
         elif told_as:
             cause = f"it is the same story as topic {told_as}, which has been reported"

@@ -9,7 +9,7 @@ from tdt_tui.engine.alerts.features import FEATURES, describe
 from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin, strong_terms
 from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, logistic, weighted
 from tdt_tui.engine.alerts.rituals import note_burst
-from tdt_tui.engine.compiled import TINY, Row, Table, shared, step
+from tdt_tui.engine.compiled import TINY, Row, Table, prefetch, shared, step
 from tdt_tui.engine.hashing import NO_KEY
 from tdt_tui.engine.profile.authority import Balance, new_balance, weigh_authority
 from tdt_tui.engine.profile.study import Workspace, new_workspace
@@ -31,10 +31,10 @@ JUDGEMENT = np.dtype(
         ("span_start", "f8"),
         ("log_odds", "f8"),  # The model's own, before recalibration.
         ("features", "f4", len(FEATURES)),
-        ("kin", KIN, MOST_KIN),
+        ("slack", "f8"),
+        ("kin", KIN, MOST_KIN),  # This and the next are set only where an alert may be due, or in a thorough run.
         ("claim", "f4"),  # How far other large topics own the words that it leans on.
         ("is_ritual", "?"),
-        ("is_late", "?"),
         ("is_major", "?"),  # This is the moment at which it became so; only the fields above `log_odds` are then set.
     ],
     align=True,
@@ -48,7 +48,7 @@ DIALS = np.dtype(
 )
 
 _STEPS_PER_DOUBLING = 5
-_LEAST_SHARE_OF_THRESHOLD = 0.06  # Smaller topics are too many to judge, and tell too little.
+_LEAST_SHARE_OF_THRESHOLD = 0.1  # Smaller topics are too many to judge, and tell too little.
 _LEAST_POSTS = 3
 _STIRRING_SHARE, _LATELY = 0.06, SPAN_PARTS.index(24)
 _BURST = SPAN_PARTS.index(4)
@@ -61,6 +61,7 @@ class Judge(NamedTuple):
     predictor: Predictor
     dials: Table
     alphabet: Table
+    is_thorough: bool = False  # The judgements will be replayed under other models, so any may come to alert.
 
 
 class Bench(NamedTuple):
@@ -80,7 +81,7 @@ def new_bench(state: State) -> Bench:
 @shared
 def least_judged(major_posts: int) -> int:
     """The posts within the major span from which a topic is given a chance."""
-    return max(int(np.ceil(_LEAST_SHARE_OF_THRESHOLD * major_posts)), _LEAST_POSTS)
+    return max(int(np.ceil(_LEAST_SHARE_OF_THRESHOLD * major_posts - 1e-9)), _LEAST_POSTS)
 
 
 @step
@@ -96,29 +97,46 @@ def judge_topic(state: State, judge: Judge, bench: Bench, slot: int, judgement: 
     _label(state, slot, measures, judgement)
     if not is_open:
         return alert == MAJOR, alert
-    words = examine(state, judge.predictor, bench, slot, judgement)
+    words = _predict(state, judge.predictor, bench, slot, judgement)
     is_burst = measures.in_span[_BURST] >= least_judged(topic.major_posts)
     topic.rhythm = note_burst(state.turns, state.vocabulary, words, clock.now) if is_burst else NO_RHYTHM
     judgement.is_ritual = topic.rhythm != NO_RHYTHM
     topic.probability = logistic(judgement.log_odds + dials.shift)
     is_told = topic.alerted_at != NEVER and clock.now - topic.alerted_at <= HORIZON_SPANS * topic.major_span
-    is_likely = topic.probability >= bar(dials.alert_probability, judgement.is_ritual, judgement.is_late)
-    return True, EMERGING if dials.defers or (is_likely and not is_told) else NO_ALERT
+    is_likely = topic.probability >= bar(dials.alert_probability, judgement.is_ritual, judgement.slack)
+    is_due = dials.defers or (is_likely and not is_told)
+    if is_due or judge.is_thorough:
+        _relate(state, bench, slot, words, judgement)
+    return True, EMERGING if is_due else NO_ALERT
 
 
 @step
-def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgement: Row) -> Vector:
-    """Fill in the judgement of a topic that has just been measured. Return its strong terms."""
+def examine(state: State, predictor: Predictor, bench: Bench, slot: int, judgement: Row) -> None:
+    """Fill in the judgement of a topic that has just been measured."""
+    _relate(state, bench, slot, _predict(state, predictor, bench, slot, judgement), judgement)
+
+
+@step
+def _predict(state: State, predictor: Predictor, bench: Bench, slot: int, judgement: Row) -> Vector:
+    """Return the topic's strong terms."""
     topic = state.topics.rows[slot]
-    authority = weigh_authority(state, topic, bench.balance)
     strong = strong_terms(state.topics, slot, bench.words)
     words = Vector(bench.words.terms[:strong], bench.words.weights[:strong])
+    for term in words.terms:
+        prefetch(state.vocabulary.usage, term)
+    authority = weigh_authority(state, topic, bench.balance)
     describe(state, slot, bench.gauge.measures[0], authority, words, judgement.features)
     judgement.log_odds = weighted(predictor.odds, judgement.features)
-    judgement.is_late = weighted(predictor.slack, judgement.features) < 0
-    judgement.claim = _claim_on_keywords(state, authority, bench.balance.top_keywords)
-    find_kin(state.topics, state.clock[0], slot, least_judged(topic.major_posts), words, judgement.kin)
+    judgement.slack = weighted(predictor.slack, judgement.features)
     return words
+
+
+@step
+def _relate(state: State, bench: Bench, slot: int, words: Vector, judgement: Row) -> None:
+    """Gather what tells whether another topic has the story. The balance still holds this one's keywords."""
+    least = least_judged(state.topics.rows[slot].major_posts)
+    judgement.claim = _claim_on_keywords(state, bench.balance.result[0], bench.balance.top_keywords)
+    find_kin(state.topics, state.clock[0], slot, least, words, judgement.kin)
 
 
 @step
@@ -154,7 +172,8 @@ def _review(clock: Row, topic: Row, measures: Row) -> tuple[int, bool]:
         # A topic that only trickles cannot matter before a few more posts have come, and most topics trickle.
         stirring = int(_STIRRING_SHARE * topic.major_posts) - measures.in_span[_LATELY]
         wait = max(in_span // _STEPS_PER_DOUBLING, least - in_span, stirring, 1)
-        wait = min(wait, topic.major_posts - in_span)  # So `major` is raised by the very post that reaches it.
+        # Steps shorten near the threshold, so a last warning can come and the very post that reaches it raises `major`.
+        wait = min(wait, (topic.major_posts - in_span + 2) // 3)
     topic.judge_at = topic.size + wait
     topic.probability = topic.major_at != NEVER
     may_be_flood = topic.flood != NOT_A_FLOOD or (

@@ -11,8 +11,8 @@ from tdt_tui.engine.compiled import Row
 from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.engine.snapshot import Outcome, Score
 
-SAME_STORY = 0.13  # The overlap with topics already told, summed, from which a topic is not news.
-CLAIMED = 0.09  # Likewise for the claim of large topics on its words.
+SAME_STORY = 0.09  # The overlap with topics already told, summed, from which a topic is not news.
+CLAIMED = 0.15  # Likewise for the claim of large topics on its words.
 _RELEASE = 0.5  # One that was held back must fall to this share of both.
 _REMEMBERED = 1000  # Outcomes and lead times.
 _CALIBRATING_CALLS = 200

@@ -7,7 +7,8 @@ import numpy as np
 from tdt_tui.engine.compiled import Floats, shared, step
 
 HORIZON_SPANS = 2  # An alert foretells a major topic within so many major spans.
-_HANDICAP = 5  # On the odds that raise an alert.
+_HANDICAP = 5.0  # On the odds that raise an alert.
+AMPLE_SLACK = 2.0  # From here on, the expected wait is over twice the time that a topic has been growing.
 
 
 class Sum(NamedTuple):
@@ -34,7 +35,10 @@ def logistic(odds: Any) -> Any:
 
 
 @shared
-def bar(alert_probability: float, is_ritual: Any, is_late: Any) -> Any:
-    """The chance that raises an alert. A ritual, or a warning too late to be worth much, must be surer."""
-    extra = (_HANDICAP - 1) * (is_ritual | is_late) * alert_probability
+def bar(alert_probability: float, is_ritual: Any, slack: Any) -> Any:
+    """The chance that raises an alert. A ritual, or a warning too late to be worth much, must be surer. So must one
+    with time to spare, since waiting for more posts then costs little.
+    """
+    patience = np.minimum(np.exp2(np.maximum(slack - AMPLE_SLACK, 0.0)), _HANDICAP)
+    extra = (np.maximum(patience, _HANDICAP * (is_ritual | (slack < 0))) - 1) * alert_probability
     return (alert_probability + extra) / (1 + extra)

@@ -10,10 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from tdt_tui.engine.alerts.claims import fading
-from tdt_tui.engine.compiled import Row, Table, step
+from tdt_tui.engine.compiled import Row, Table, prefetch, step
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, extend
 from tdt_tui.engine.postlog import place
-from tdt_tui.engine.profile.table import is_key_user, is_keyword, note_of, oldest_noted, tally_post
+from tdt_tui.engine.profile.table import (
+    NOTED_POSTS,
+    NOTED_TERMS,
+    is_key_user,
+    is_keyword,
+    note_of,
+    oldest_noted,
+    tally_post,
+)
 from tdt_tui.engine.profile.tallies import (
     RANKED,
     TermTally,
@@ -92,14 +100,19 @@ def _gather(state: State, topic: Row, users: Table, posts: Table) -> int:
     clear_keys(users)
     serial, count = topic.last_post, 0
     while serial >= oldest_noted(state.clock[0].posts) and count < len(posts):
-        entry, source = state.log[place(serial)], note_of(state.profile, serial).source
+        prefetch(state.profile.notes, serial & (NOTED_POSTS - 1))
+        posts[count].serial = serial
+        serial, count = state.log[place(serial)].previous, count + 1
+    for post in posts[:count]:
+        serial = post.serial
+        entry, note = state.log[place(serial)], note_of(state.profile, serial)
+        prefetch(state.profile.terms, note.first_term & (NOTED_TERMS - 1))
         author = _seat(users, entry.author if entry.author != NO_KEY else extend(SEED, serial))
         users[author].posts += 1
         users[author].followers = max(users[author].followers, entry.followers)
-        if source != NO_KEY:
-            users[_seat(users, source)].retweeted += 1
-        posts[count].serial, posts[count].user = serial, author
-        serial, count = entry.previous, count + 1
+        if note.source != NO_KEY:
+            users[_seat(users, note.source)].retweeted += 1
+        post.user = author
     return count
 
 
