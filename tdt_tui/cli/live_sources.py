@@ -108,7 +108,7 @@ def _url(url: str | None, schemes: tuple[str, ...]) -> str | None:
     from tdt_tui.network import is_url
 
     if url is not None and not is_url(url, schemes):
-        raise ConfigError(f"the address must name a host, and begin with {' or '.join(f'{s}://' for s in schemes)}")
+        raise ConfigError(f"the address must be like {schemes[0]}://host:port/path (or {', '.join(schemes[1:])})")
     return url
 
 

@@ -30,7 +30,7 @@ class AccountIndex:
         """The ids of the account's posts, and of reposts of them."""
         if self._room <= 0:
             self._enter(self._held_posts())
-            self._room = len(self._ids) + _SLACK
+            self._room = len(self._ids) // 2 + _SLACK
         places = np.flatnonzero(np.frombuffer(self._accounts, np.int64) == hash(f"at://{did}"))
         return tuple(dict.fromkeys(self._ids[place] for place in places))
 

@@ -161,9 +161,8 @@ class Monitor:
     def _tidy(self) -> None:
         """Take a checkpoint, and erase what is deleted, too old or too much."""
         if cutoff := self._retention.cutoff(self._tidy_every):
-            held = list({post.id for post in self.subject.held_posts()})
-            kept = self.log.known(held, after=cutoff)
-            self.subject.delete([post_id for post_id in held if post_id not in kept])
+            held = {post.id for post in self.subject.held_posts()}
+            self.subject.delete([post_id for post_id in self.log.post_ids(until=cutoff) if post_id in held])
             self.revision += 1
         if cutoff or self._entries:
             self.subject.engine.save(saved := BytesIO())

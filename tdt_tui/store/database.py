@@ -13,6 +13,7 @@ from tdt_tui.errors import TdtError
 
 FORMAT = 1
 _APPLICATION_ID = int.from_bytes(b"tdt ")
+_JOURNAL_PAGES = 8000  # Each emptying of the journal waits twice for the disk, so SQLite's 1,000 is too often.
 
 
 class StoreError(TdtError):
@@ -66,6 +67,7 @@ class Database:
         with self.transaction() as connection:
             self.path.chmod(0o600)
             connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA wal_autocheckpoint = {_JOURNAL_PAGES}").fetchall()
 
     def close(self) -> None:
         with self._lock:
@@ -100,4 +102,4 @@ class Database:
         except sqlite3.OperationalError as error:
             raise StoreError(f"{self.path}: {error}") from None
         except sqlite3.DatabaseError as error:
-            raise StoreError(f"{self.path}: damaged, or not a tdt store ({error}); move it aside") from None
+            raise StoreError(f"{self.path}: damaged, or not a tdt store ({error}); name a different file") from None

@@ -41,9 +41,14 @@ _WITH = (
     "json_each(?) AS given CROSS JOIN log ON substr(log.{0}, -13) = substr(given.value, -13) AND log.{0} = given.value"
 )
 _WITH_ID, _WITH_ORIGINAL = _WITH.format("id"), _WITH.format("original")
-_BY = "log.serial <= (SELECT t.serial FROM takedowns AS t WHERE did = substr({0}, 6, instr(substr({0}, 6), '/') - 1))"
-TAKEN_DOWN = f"coalesce({_BY.format('log.id')} OR {_BY.format('log.original')}, 0)"
-_SHOWN = f"NOT deleted AND NOT {TAKEN_DOWN}"
+_DID = "substr(log.{0}, 6, instr(substr(log.{0}, 6), '/') - 1)"
+_BY = f"log.serial <= (SELECT t.serial FROM takedowns AS t WHERE did = {_DID})"
+_TAKEN_DOWN = f"coalesce({_BY.format('id')} OR {_BY.format('original')}, 0)"
+_SHOWN = f"NOT deleted AND NOT {_TAKEN_DOWN}"
+# Going through the indexes is far quicker than going through the posts.
+_NAMING = f"SELECT serial FROM log INDEXED BY log_{{0}}s WHERE {{0}} NOTNULL AND {_DID} IN (SELECT did FROM takedowns)"
+DELETE_TAKEN_DOWN = f"""UPDATE log SET deleted = 1
+    WHERE serial IN ({_NAMING.format("id")} UNION ALL {_NAMING.format("original")}) AND {_TAKEN_DOWN}"""
 _PAGE = """SELECT '[' || coalesce(group_concat('[' || serial || ',' || topic || ',' || entry || ']'), '') || ']'
     FROM log WHERE serial > ? AND serial <= ?"""
 _PAGE_ROWS = 4096
@@ -118,9 +123,9 @@ class Log:
         query = "SELECT serial FROM log WHERE serial <= ? AND id IS NOT NULL ORDER BY serial DESC LIMIT 1 OFFSET ?"
         return int(self.value(query, until, posts) or 0)
 
-    def known(self, ids: Sequence[str], after: int = 0) -> dict[str, bool]:
+    def known(self, ids: Sequence[str]) -> dict[str, bool]:
         """Those of the posts that are in the log, each with whether it has been deleted."""
-        found = self._gather(f"json_array(given.key, deleted)) FROM {_WITH_ID} WHERE serial > {after}", ids)
+        found = self._gather(f"json_array(given.key, deleted)) FROM {_WITH_ID}", ids)
         return {ids[place]: bool(deleted) for place, deleted in found}
 
     def texts(self, ids: Sequence[str]) -> dict[str, str]:
@@ -137,15 +142,19 @@ class Log:
 
     def pages(self, after: int, until: int, as_fed: bool = False) -> Iterator[list[Row]]:
         """The rows in order. With `as_fed` they include deleted posts that have yet to be erased."""
-        wanted, end = "entry IS NOT NULL" if as_fed else _SHOWN, after
-        while first := self.value("SELECT min(serial) FROM log WHERE serial > ? AND serial <= ?", end, until):
-            after, end = first - 1, min(first + _PAGE_ROWS, until)
-            posts = self.value(f"{_PAGE} AND id IS NOT NULL AND {wanted}", after, end)
-            others = self.value(f"{_PAGE} AND id IS NULL", after, end)
+        wanted = "entry IS NOT NULL" if as_fed else _SHOWN
+        for bounds in self._page_bounds(after, until):
+            posts = self.value(f"{_PAGE} AND id IS NOT NULL AND {wanted}", *bounds)
+            others = self.value(f"{_PAGE} AND id IS NULL", *bounds)
             try:
                 yield sorted(map(Row._make, _POSTS.decode(posts) + _OTHERS.decode(others)))
             except msgspec.DecodeError as error:
                 raise StoreError(f"{self.database.path}: its log is damaged ({error}); move it aside") from None
+
+    def post_ids(self, until: int) -> Iterator[str]:
+        query = "SELECT json_group_array(id) FROM log WHERE serial > ? AND serial <= ? AND id IS NOT NULL"
+        for bounds in self._page_bounds(0, until):
+            yield from msgspec.json.decode(self.value(query, *bounds))
 
     def checkpoint(self) -> tuple[int, bytes]:
         """The saved engine, after the serial number of the last entry that it had seen; or 0 and nothing."""
@@ -161,6 +170,11 @@ class Log:
             row = connection.execute("INSERT INTO checkpoints VALUES (?, zeroblob(?))", [serial, len(engine)])
             with connection.blobopen("checkpoints", "engine", row.lastrowid or 0) as blob:
                 blob.write(engine)
+
+    def _page_bounds(self, after: int, until: int) -> Iterator[tuple[int, int]]:
+        while first := self.value("SELECT min(serial) FROM log WHERE serial > ? AND serial <= ?", after, until):
+            after = min(first + _PAGE_ROWS, until)
+            yield first - 1, after
 
     def _gather(self, query: str, ids: Sequence[str]) -> Any:
         return msgspec.json.decode(self.value(f"SELECT json_group_array({query}", as_json(ids))) if ids else []

@@ -2,7 +2,7 @@
 
 import time
 
-from tdt_tui.store.log import TAKEN_DOWN, Log
+from tdt_tui.store.log import DELETE_TAKEN_DOWN, Log
 
 _SLICE_ROWS = 20_000  # For one transaction, so that the journal stays small.
 _HEADROOM = 0.1  # The share of the size limit that is left free, and may be filled before the next trim.
@@ -40,7 +40,7 @@ class Retention:
                 connection.execute(f"DELETE FROM log WHERE serial <= ? AND {_EXPIRES}", [end])
         with database.transaction() as connection:
             if connection.execute("SELECT count(*) FROM takedowns").fetchall()[0][0]:
-                connection.execute(f"UPDATE log SET deleted = 1 WHERE {TAKEN_DOWN}")
+                connection.execute(DELETE_TAKEN_DOWN)
                 connection.execute("DELETE FROM takedowns")
             connection.execute("UPDATE log SET entry = NULL WHERE deleted AND entry IS NOT NULL")
         with database.transaction() as connection:
