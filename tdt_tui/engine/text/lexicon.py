@@ -27,7 +27,13 @@ ENTRY = np.dtype(
     ]
 )
 _SLOTS = 2_000_000  # Room to spare keeps probing short.
-_NETWORK_WORDS = {"rt": 0.01}  # Far commoner in posts than anywhere else.
+# Laughter, courtesies, swearing and talk of the network itself are far commoner in posts than in word lists.
+_CHATTER = """
+    lol lmao lmfao haha hahaha jaja jajaja kkk kkkk wkwk mdr omg wtf smh tbh idk ugh yeah wow gonna wanna guys
+    hi hello hey please pls thank thanks gracias merci obrigado sorry happy love fuck fucking shit damn
+    tweet tweets twitter retweet follow dm via フォロー ツイート リツイート
+"""
+_ADDED_FREQUENCY = dict.fromkeys(_CHATTER.split(), 0.001) | {"rt": 0.01}
 _STEMMER_NAMES = {"nb": "no", "sh": "sr"}
 
 
@@ -86,7 +92,9 @@ def _frequency_lists() -> Iterator[tuple[str, dict[str, float]]]:
             # The scanner splits at apostrophes, so "don't" must make "don" common.
             for word in " ".join(words).replace("'", " ").split():
                 frequencies[word] = frequencies.get(word, 0) + frequency
-        yield language, frequencies | _NETWORK_WORDS
+        for word in frequencies.keys() & _ADDED_FREQUENCY.keys():
+            frequencies[word] += _ADDED_FREQUENCY[word]
+        yield language, frequencies
 
     # wordfreq has no Thai. Importing pythainlp would make a folder in the user's home, so only its list is read.
     thai_list = Path(str(distribution("pythainlp").locate_file("pythainlp/corpus/tnc_freq.txt")))

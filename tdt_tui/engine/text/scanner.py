@@ -37,6 +37,7 @@ _LONGEST_ALPHABETIC_WORD = 14
 _FUNCTION_CHARACTER = 55  # A lone character this common is grammar, not part of an unknown word.
 _FOREIGN_DISCOUNT = 5
 _SINGLE_LETTER = 70
+_EXCLAMATION = 63  # A word that opens with one letter three times is laughter or a wail: "wwww", "ㅠㅠㅠ".
 
 
 class Reference(NamedTuple):
@@ -150,6 +151,8 @@ def _add_word(alphabet: Table, text: Ints, start: int, end: int, tokens: Table, 
     count = _add(tokens, count, kind, word_key(alphabet, text, start, end), start, end)
     if end - start == 1:
         tokens[count - 1].commonness = _SINGLE_LETTER
+    elif kind == WORD and end - start > 2 and text[start] == text[start + 1] == text[start + 2]:
+        tokens[count - 1].commonness = _EXCLAMATION
     return count
 
 
