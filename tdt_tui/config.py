@@ -21,6 +21,7 @@ _PERIOD = Meta(description='a duration from 1s to 366d, such as "90s", "5m" or "
 Period: TypeAlias = Annotated[str, _PERIOD]
 Switch: TypeAlias = Annotated[bool, Meta(description="true or false")]
 Column: TypeAlias = Annotated[str, Meta(description='the name or number of a column, in quotes, or "" to find it')]
+Zone: TypeAlias = Annotated[str, Meta(description='a zone such as "Europe/London" or an offset such as "-05:00"')]
 Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
 
 
@@ -50,7 +51,7 @@ class InputSettings(Section, frozen=True):
     date_order: Annotated[Literal["auto", "dmy", "mdy", "ymd"], Meta(description='"auto", "dmy", "mdy" or "ymd"')] = (
         "auto"
     )
-    time_zone: Annotated[str, Meta(description='a zone such as "Europe/London" or an offset such as "-05:00"')] = "UTC"
+    time_zone: Zone = "UTC"
     encoding: Annotated[str, Meta(description='"auto" or the name of an encoding, such as "cp1252"')] = "auto"
 
 
@@ -163,10 +164,29 @@ class XSettings(Section, frozen=True):
 Addresses: TypeAlias = Annotated[tuple[str, ...], Meta(description='a list of URLs, such as ["${MY_URL}"]')]
 
 
-class NotifySettings(Section, frozen=True):
+_CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]"
+
+
+class Addressees(Section, frozen=True):
     apprise: Addresses = ()
     webhooks: Addresses = ()
+
+
+class LevelSettings(Addressees, frozen=True):
+    quiet_hours: Annotated[str, Meta(pattern=f"^({_CLOCK}-{_CLOCK})?$", description='like "22:00-07:00", or ""')] = ""
+
+
+class DigestSettings(Addressees, frozen=True):
+    at: Annotated[str, Meta(pattern=f"^({_CLOCK})?$", description='a time of day like "08:00", or ""')] = "08:00"
+
+
+class NotifySettings(Addressees, frozen=True):
     spacing: Period = "10s"
+    quote: Switch = True
+    time_zone: Zone = "UTC"
+    page: LevelSettings = field(default_factory=LevelSettings)
+    desk: LevelSettings = field(default_factory=LevelSettings)
+    digest: DigestSettings = field(default_factory=DigestSettings)
 
 
 class Config(Section, frozen=True):
@@ -210,9 +230,9 @@ def override(section: AnySection, changes: Mapping[str, Any], origin: str, prefi
         if not isinstance(current, Section):
             checked[key] = _check(value, kinds[key], f"{origin}: {prefix}{key}")
         elif isinstance(value, dict):
-            checked[key] = override(current, value, origin, f"{key}.")
+            checked[key] = override(current, value, origin, f"{prefix}{key}.")
         else:
-            raise ConfigError(f"{origin}: {key} must be a table, written [{key}]")
+            raise ConfigError(f"{origin}: {prefix}{key} must be a table, written [{prefix}{key}]")
     return msgspec.structs.replace(section, **checked)
 
 

@@ -50,7 +50,7 @@ def run(args: Namespace) -> int:
                 engine.delete(deletion.post_id for deletion in batch.deletions)
                 merges.add(update.merges)
                 summary.add(batch.posts, update)
-                notify(update.alerts)
+                notify(update)
                 if assignments:
                     assignments.add(batch.posts, update)
                 if chronicle:

@@ -9,7 +9,7 @@ from tdt_tui.config import Config, override
 from tdt_tui.posts import Batch
 
 _HOURS = 7 * 24
-_OPENING_POSTS = 4000  # A day or so, so that there is a history to look at.
+_OPENING_POSTS = 4800  # A day or so, so that there is a history to look at.
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,11 +24,13 @@ def run(args: Namespace) -> int:
 
 def with_profile(config: Config) -> Config:
     from tdt_tui.sources.simulator import ACCOUNTS, KEYWORDS
+    from tdt_tui.sources.simulator.incidents import RULE
 
-    return override(config, {"profile": {"keywords": KEYWORDS, "accounts": ACCOUNTS}}, origin="the demo")
+    profile, rules = {"keywords": KEYWORDS, "accounts": ACCOUNTS}, [RULE, *config.watch.rules]
+    return override(config, {"profile": profile, "watch": {"rules": rules}}, origin="the demo")
 
 
 def _batches(seed: int) -> Iterator[Batch]:
     from tdt_tui.sources.simulator import simulated_batches
 
-    yield from simulated_batches(seed, _HOURS)
+    yield from simulated_batches(seed, _HOURS, incidents=True)

@@ -18,6 +18,7 @@ COMMANDS = {
     "live": "monitor Bluesky, X, Mastodon or Kafka",
     "notify": "send a test message to each destination for alerts",
     "analyze": "run recordings through the engine and print a summary",
+    "handover": "list what has opened, turned or gone unanswered since a time",
     "themes": "show the themes of recordings",
     "convert": "print recordings as plain posts, oldest first",
     "train": "fit a predictor to recordings",

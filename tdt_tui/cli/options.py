@@ -1,7 +1,7 @@
 """Options shared by every command that runs the engine."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from tdt_tui.config import DEFAULT_FILE, Config, load_config, override
 from tdt_tui.errors import OutputError
 
 if TYPE_CHECKING:
-    from tdt_tui.engine.snapshot import Alert
+    from tdt_tui.engine.engine import Update
 
 _SETTING_OPTIONS = {
     "--window": ("stream", "window", "5m", "step of stream time over which posts are counted"),
@@ -44,10 +44,10 @@ def add_notify_option(parser: ArgumentParser) -> None:
 
 
 @contextmanager
-def notifying(args: Namespace, config: Config, source: str) -> Iterator[Callable[[Iterable["Alert"]], None]]:
+def notifying(args: Namespace, config: Config, source: str) -> Iterator[Callable[["Update"], None]]:
     """Where a recording's alerts are to be handed. At the end it waits for them to be sent."""
     if not args.notify:
-        yield lambda alerts: None
+        yield lambda update: None
         return
     from tdt_tui.outputs.notify.replayed import ReplayNotifier
 

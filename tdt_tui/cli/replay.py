@@ -29,8 +29,12 @@ def add_replay_options(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     config = read_config(args)
     recording = open_recording(args, config)
-    stream = "\n".join(sorted(path if path == "-" else str(Path(path).resolve()) for path in args.paths))
-    return play(args, config, recording.name, stream, recording, recording.problems)
+    return play(args, config, recording.name, stream_name(args.paths), recording, recording.problems)
+
+
+def stream_name(paths: Sequence[str]) -> str:
+    """What the marks of these recordings are filed under."""
+    return "\n".join(sorted(path if path == "-" else str(Path(path).resolve()) for path in paths))
 
 
 def play(

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
-from tdt_tui.driver.frames import AlertRow, Frame, TopicRow, Wish
+from tdt_tui.driver.frames import AlertRow, Frame, ShiftRow, TopicRow, Wish
 from tdt_tui.driver.workspace import Workspace
 from tdt_tui.engine.queries.query import parse_query
 from tdt_tui.learning.theme_fits import ThemeFit
@@ -12,6 +12,7 @@ from tdt_tui.outputs.links import link_to
 from tdt_tui.posts import Post
 
 _LEADING_TOPICS = 50
+_SHIFT_FIELDS = ("time", "kind", "level", "topic", "words", "reasons")
 _POST_FIELDS = ("created_at", "author", "followers", "text", "id", "lang", "retweet_of", "reply_to", "quote_of")
 
 
@@ -38,6 +39,10 @@ def of_topic(workspace: Workspace, topic: int, anchor: str, title: str) -> Docum
     if dossier and dossier.detail:
         facts |= {"verdict": dossier.detail.verdict, "reasons": "; ".join(dossier.detail.reasons)}
         tables["weighted_words"] = [{"word": word, "weight": weight} for word, weight in dossier.detail.weights]
+        tables["strands"] = [
+            {"time": strand.time, "words": ", ".join(strand.words), "posts": strand.posts, "post_id": strand.post_id}
+            for strand in dossier.detail.strands
+        ]
         tables["posts"] = tables["posts"] or _posts(dossier.detail.latest_posts)
     return Document(title, facts, tables)
 
@@ -45,6 +50,24 @@ def of_topic(workspace: Workspace, topic: int, anchor: str, title: str) -> Docum
 def of_alerts(frame: Frame) -> Document:
     facts = {"time": frame.snapshot.time, "filter": frame.wish.filter, **asdict(frame.snapshot.score)}
     return Document("Alerts", facts, {"alerts": list(map(_alert, frame.alerts))})
+
+
+def of_shift(frame: Frame) -> Document:
+    rows, has_accounts = frame.shift, bool(frame.snapshot.profile.accounts)
+    facts: Record = {
+        "since": frame.since,
+        "until": frame.snapshot.time,
+        "opened": sum(row.is_opened for row in rows),
+        "turned": sum(row.turns > 0 for row in rows),
+        "unanswered": sum(row.is_unanswered for row in rows) if has_accounts else None,
+    }
+    alerts = sorted((row for story in rows for row in story.alerts), key=lambda row: row.alert.number)
+    recent: list[Record] = [
+        {key: value for key, value in _alert(row).items() if key in _SHIFT_FIELDS}
+        for row in alerts
+        if frame.since and row.alert.time >= frame.since
+    ]
+    return Document("Hand-over", facts, {"stories": [_story(row, has_accounts) for row in rows], "alerts": recent})
 
 
 def of_themes(frame: Frame, fits: Sequence[ThemeFit]) -> Document:
@@ -78,6 +101,19 @@ def of_profile(frame: Frame) -> Document:
     return Document("Profile", {"time": frame.snapshot.time, **facts}, {"learnt": learnt})
 
 
+def _story(row: ShiftRow, has_accounts: bool) -> Record:
+    return {
+        "level": row.level,
+        "story": row.main.title,
+        "topic": row.main.alert.topic,
+        "first_alert": row.alerts[0].alert.time,
+        "news": ", ".join(filter(None, [row.news, "unanswered" * row.is_unanswered, row.alerts[-1].alert.label])),
+        "our_latest_at": row.answer.created_at if row.answer else None,
+        "our_latest": row.answer.text if row.answer else "none seen" * has_accounts,
+        "note": row.note,
+    }
+
+
 def _topic(row: TopicRow) -> Record:
     topic, account = row.topic, row.largest_account
     return {
@@ -85,13 +121,17 @@ def _topic(row: TopicRow) -> Record:
         "name": row.name,
         "words": ", ".join(topic.words),
         "state": row.state,
+        "label": topic.label,
         "probability": topic.probability,
+        "negative": row.negative,
         **asdict(topic.signals),
         "largest_account": account.author if account else None,
         "its_followers": account.followers if account else None,
         "first_seen": topic.first_seen,
         "last_seen": topic.last_seen,
         "headline": topic.headline.text if topic.headline else None,
+        "our_latest": row.answer.text if row.answer else None,
+        "note": row.note,
     }
 
 
@@ -100,6 +140,7 @@ def _alert(row: AlertRow) -> Record:
     return {
         "time": alert.time,
         "kind": alert.kind,
+        "level": alert.level,
         "topic": alert.topic,
         "words": row.title,
         "probability": alert.probability,

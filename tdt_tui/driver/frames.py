@@ -1,8 +1,10 @@
 """What the screen asks for, and what it gets: one frozen answer for each repaint."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import TYPE_CHECKING, Literal
 
+from tdt_tui.config import Level
 from tdt_tui.engine.snapshot import Alert, Snapshot, Topic
 from tdt_tui.posts import Post
 from tdt_tui.store.marks import Mark
@@ -25,6 +27,7 @@ class Wish:
     search: str = ""
     thread: str = ""
     theme: int = 0
+    since: datetime | float | None = None  # For the hand-over: a moment, or so many seconds ago.
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,9 @@ class TopicRow:
     name: str  # The operator's, or empty.
     is_pinned: bool
     largest_account: Post | None
+    negative: float | None = None  # The share of its latest posts; None in a language that is not covered.
+    answer: Post | None = None  # The organisation's latest post in its story.
+    note: str = ""
 
     @property
     def title(self) -> str:
@@ -56,6 +62,29 @@ class AlertRow:
 
 
 @dataclass(frozen=True, slots=True)
+class ShiftRow:
+    """A story in the hand-over."""
+
+    alerts: tuple[AlertRow, ...]  # Oldest first.
+    level: Level  # The highest of theirs.
+    is_opened: bool
+    turns: int
+    is_unanswered: bool
+    answer: Post | None
+    note: str
+
+    @property
+    def main(self) -> AlertRow:
+        """The alert that names it."""
+        return next((row for row in self.alerts if row.alert.kind != "watch"), self.alerts[0])
+
+    @property
+    def news(self) -> str:
+        turned = "turned" if self.turns == 1 else f"turned {self.turns}×"
+        return ", ".join(["opened"] * self.is_opened + [turned] * bool(self.turns))
+
+
+@dataclass(frozen=True, slots=True)
 class Frame:
     wish: Wish
     snapshot: Snapshot
@@ -74,3 +103,6 @@ class Frame:
     found: "Found | None"
     thread: tuple[tuple[int, Post], ...]
     theme_topics: tuple[tuple[TopicRow, float], ...]
+    since: datetime | None = None
+    shift: tuple[ShiftRow, ...] = ()
+    given_rules: tuple[str, ...] = ()  # The config's watch rules.

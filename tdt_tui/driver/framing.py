@@ -1,27 +1,42 @@
 """Answer the screen's wish with a frame."""
 
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
 from tdt_tui.driver.frames import AlertRow, Frame, TopicRow, Wish
 from tdt_tui.driver.marking import Marking, alert_subject
+from tdt_tui.driver.shifts import shift_rows
 from tdt_tui.engine.compiled import Ints
 from tdt_tui.engine.engine import Engine
+from tdt_tui.engine.queries.answers import Answers
 from tdt_tui.engine.queries.archive import Archive
 from tdt_tui.engine.queries.chronicle import Chronicle
 from tdt_tui.engine.queries.dossier import compile_dossier
 from tdt_tui.engine.queries.query import Term, parse_query
 from tdt_tui.engine.queries.search import Search, thread
 from tdt_tui.engine.snapshot import Alert, Snapshot
+from tdt_tui.engine.triage.rules import spell_rule
+from tdt_tui.engine.triage.tone import negative_share
 from tdt_tui.posts import Post
 
 _VOLUME_WINDOWS = 240
-_CACHED_ACCOUNTS = 2000
+_CACHED_TOPICS = 2000
+_TONE_POSTS = 50
 _THEME_CANDIDATES = 100
 _THEME_TOPICS = 12
 _LEAST_THEME_SHARE = 0.2
+
+
+class _Gleaned(NamedTuple):
+    """What a topic's archived posts say."""
+
+    largest: Post | None
+    negative: float | None
+    answer: Post | None
 
 
 class Framer:
@@ -29,7 +44,8 @@ class Framer:
         self._chronicle = chronicle
         self._engine, self._archive, self._marking = engine, archive, marking
         self._lookup, self._search = engine.lookup, Search(archive)
-        self._largest: dict[tuple[int, int, int], Post | None] = {}
+        self._answers = Answers(archive, engine.config.profile.accounts)
+        self._gleaned: dict[tuple[int, ...], _Gleaned] = {}
         self._read_marks()
 
     def frame(self, wish: Wish) -> Frame:
@@ -49,7 +65,12 @@ class Framer:
         selected = selected or next(iter(rows), 0)
         alerts = {alert.number: self._alert_row(alert) for alert in snapshot.alerts}
         has_dossier = selected and wish.depth != "none"
+        since = _moment(wish.since, snapshot.time)
+        answer = self._answers.latest if snapshot.profile.accounts else None
         return Frame(
+            since=since,
+            shift=shift_rows(list(alerts.values()), since, self._archive, answer, self._notes) if since else (),
+            given_rules=tuple(map(spell_rule, self._engine.config.watch.rules)),
             wish=wish,
             snapshot=snapshot,
             volume=self._volume(snapshot),
@@ -94,6 +115,7 @@ class Framer:
         self._pinned = self._marking.by_topic("pin", self._engine)
         self._muted = self._marking.by_topic("mute topic", self._engine)
         self._names = {topic: mark.value for topic, mark in self._marking.by_topic("name", self._engine).items()}
+        self._notes = {topic: mark.value for topic, mark in self._marking.by_topic("note", self._engine).items()}
 
     def _passing(self, topics: Ints, terms: Sequence[Term]) -> Ints:
         for term in terms:
@@ -117,17 +139,25 @@ class Framer:
 
     def _row(self, topic_id: int) -> TopicRow:
         topic = self._lookup.topic(topic_id)
-        if (key := (topic_id, topic.signals.size, self._archive.erasures)) not in self._largest:
-            if len(self._largest) > _CACHED_ACCOUNTS:
-                self._largest.clear()
-            posts = map(self._archive.posts.__getitem__, self._archive.places(topic_id))
-            self._largest[key] = max(posts, key=attrgetter("followers"), default=None)
-        largest = self._largest[key]
+        archive = self._archive
+        if (key := (topic_id, topic.signals.size, archive.erasures, self._answers.count())) not in self._gleaned:
+            if len(self._gleaned) > _CACHED_TOPICS:
+                self._gleaned.clear()
+            places = archive.places(topic_id)
+            self._gleaned[key] = _Gleaned(
+                max(map(archive.posts.__getitem__, places), key=attrgetter("followers"), default=None),
+                negative_share(archive.shown(places[-_TONE_POSTS:])),
+                self._answers.latest(self._lookup.story(topic_id)),
+            )
+        largest, negative, answer = self._gleaned[key]
         return TopicRow(
             topic,
             self._names.get(topic_id, ""),
             topic_id in self._pinned,
-            largest if largest and largest.followers and self._archive.is_shown(largest) else None,
+            largest if largest and largest.followers and archive.is_shown(largest) else None,
+            negative,
+            answer if answer and archive.is_shown(answer) else None,
+            self._notes.get(topic_id, ""),
         )
 
     def _alert_row(self, alert: Alert) -> AlertRow:
@@ -141,3 +171,9 @@ class Framer:
         shares = [(topic, self._lookup.themes(topic).get(theme, 0.0)) for topic in topics]
         chosen = [(topic, share) for topic, share in shares if share >= _LEAST_THEME_SHARE][:_THEME_TOPICS]
         return tuple((self._row(topic), share) for topic, share in chosen)
+
+
+def _moment(since: datetime | float | None, now: datetime | None) -> datetime | None:
+    if since is None or isinstance(since, datetime):
+        return since
+    return now and now - timedelta(seconds=min(abs(since), now.timestamp()))

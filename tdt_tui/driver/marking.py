@@ -10,7 +10,7 @@ from tdt_tui.engine.snapshot import Alert
 from tdt_tui.posts import Post
 from tdt_tui.store.marks import Mark, MarkKind, Marks
 
-TOPIC_KINDS = ("pin", "name", "mute topic")
+TOPIC_KINDS = ("pin", "name", "note", "mute topic")
 _ANCHORS = 5
 
 

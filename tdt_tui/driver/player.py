@@ -172,7 +172,7 @@ class Player(Worker):
             update = self._history.feed(posts, bool(goal and goal.query is not None), placed(pending, posts))
             fed = len(update.topics)
             if self._notifier:
-                self._notifier.send(update.alerts)
+                self._notifier.send(update)
             if goal and goal.query is not None and workspace.framer.alerts_passing(update.alerts, goal.query):
                 self._goal = None
             self._playhead = max(self._playhead, workspace.engine.lookup.now)

@@ -11,7 +11,9 @@ from tdt_tui.engine.commands import MOST_WORDS, Command, Controls, Mute, Watch, 
 from tdt_tui.engine.engine import Engine, Update
 from tdt_tui.engine.queries.archive import Archive, TopicColumn
 from tdt_tui.engine.queries.chronicle import Chronicle
+from tdt_tui.engine.queries.preview import preview
 from tdt_tui.engine.snapshot import Alert
+from tdt_tui.engine.triage.rules import parse_rule
 from tdt_tui.errors import ConfigError
 from tdt_tui.posts import Placed, Post
 from tdt_tui.store.marks import Mark, MarkKind, Marks
@@ -111,9 +113,12 @@ class Workspace:
             self.change_marks([self._topic_mark(kind, topic)])
         return not existing
 
-    def rename(self, topic: int, name: str) -> None:
-        existing = self.marking.of_topic("name", topic, self.engine)
-        self.change_marks([self._topic_mark("name", topic, name)] if name else [], existing)
+    def write_on(self, kind: Literal["name", "note"], topic: int, text: str) -> None:
+        existing = self.marking.of_topic(kind, topic, self.engine)
+        self.change_marks([self._topic_mark(kind, topic, text)] if text else [], existing)
+
+    def preview_rule(self, text: str) -> str:
+        return preview(parse_rule(text), self.engine, self.archive)
 
     def mark_alerts(self, kind: MarkKind, alerts: Sequence[Alert], value: str = "") -> bool:
         """Marking one alert in the same way again takes the mark off. Return whether any was put on."""

@@ -55,7 +55,7 @@ class Monitor:
         keep = seconds(config.live.keep) or source.usual_keep
         self._retention = Retention(log, keep, config.live.most_megabytes * 1_000_000)
         self._tidy_every = min(_TIDY_SECONDS, keep / 4)
-        self._notifier = Notifier(destinations, StoredAlerts(log.database))
+        self._notifier = Notifier(destinations, StoredAlerts(log.database), log.texts)
         self._admission = Admission(log, source.keeps_bare_reposts, config.profile)
         terms = (
             f"keeps posts {format_duration(keep)}, up to {config.live.most_megabytes:,} MB, in {log.database.path.name}"

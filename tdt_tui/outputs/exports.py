@@ -68,7 +68,7 @@ def _json(document: Document) -> bytes:
     return json.dumps({"title": document.title, **document.facts, **document.tables}, indent=1, default=_plain).encode()
 
 
-def _markdown(document: Document) -> bytes:
+def markdown(document: Document) -> bytes:
     def text(cell: Cell) -> str:
         return _text(cell, lambda words: _MARKUP.sub(r"\\\g<0>", words))
 
@@ -92,4 +92,4 @@ def _markdown(document: Document) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-_FORMATS = {".csv": _csv, ".json": _json, ".md": _markdown}
+_FORMATS = {".csv": _csv, ".json": _json, ".md": markdown}

@@ -125,7 +125,7 @@ def _alert(alert: Alert, names: Mapping[int, str]) -> Sequence[str]:
     reasons = f'<div class="dim">{_text("; ".join(alert.reasons))}</div>' * bool(alert.reasons)
     return (
         _minute(alert.time.timestamp()),
-        f'<span class="{alert.kind}">{alert.kind}</span>',
+        f'<span class="{alert.kind}">{alert.kind}</span>' + f" ({alert.level})" * (alert.level != "desk"),
         f"{alert.probability:.0%}" * (alert.kind == "emerging"),
         f"{alert.signals.size:,}",
         f'<span class="{alert.outcome}">{alert.outcome}</span>' if alert.outcome else "",

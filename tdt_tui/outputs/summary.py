@@ -1,5 +1,6 @@
 """What a run found, as plain text."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from statistics import median
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tdt_tui.config import LEVELS
 from tdt_tui.durations import format_duration
 from tdt_tui.engine.engine import Update
 from tdt_tui.engine.merges import Merges
@@ -17,6 +19,7 @@ from tdt_tui.posts import Post
 TOPICS_SHOWN = 5
 _MAJORS_SHOWN = 15
 _THEMES_SHOWN = 5
+_TRIAGE_KINDS = ("watch", "update", "persistent")
 
 
 class _Major(NamedTuple):
@@ -53,6 +56,10 @@ class Summary:
         yield f"Emerging alerts: {emerging:,}. Major topics: {len(majors):,}. Warned of: {len(leads):,}" + (
             f", a median of {format_duration(median(leads))} ahead." if leads else "."
         )
+        if any(alert.story or alert.kind == "watch" for alert in self._alerts):
+            counts: Counter[str] = Counter(key for alert in self._alerts for key in (alert.level, alert.kind))
+            levels, kinds = (", ".join(f"{counts[key]:,} {key}" for key in keys) for keys in (LEVELS, _TRIAGE_KINDS))
+            yield f"Alerts by level: {levels}. Among them: {kinds}."
         if majors:
             yield f"\nLargest major topics\n{'topic':>8} {'posts':>7}  {'major at':<16}  {'warning':<8}  words"
         for size, topic, alert, lead in majors[:_MAJORS_SHOWN]:

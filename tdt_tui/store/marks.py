@@ -8,7 +8,7 @@ import msgspec
 from tdt_tui.store.database import Database, StoreError
 
 MarkKind: TypeAlias = Literal[
-    "pin", "name", "mute topic", "mute word", "mute author", "watch", "sensitivity", "acknowledged", "verdict"
+    "pin", "name", "note", "mute topic", "mute word", "mute author", "watch", "sensitivity", "acknowledged", "verdict"
 ]
 RIGHT, WRONG = "right", "wrong"
 
@@ -24,7 +24,7 @@ class Mark(msgspec.Struct, frozen=True, omit_defaults=True):
 
     kind: MarkKind
     subject: str  # A word, an author, or the key of a topic or an alert. A subject has one mark of each kind.
-    value: str = ""  # A name, a sensitivity, or a verdict: RIGHT or WRONG.
+    value: str = ""  # A name, a note, a sensitivity, or a verdict: RIGHT or WRONG.
     time: datetime | None = None  # Stream time: the alert's, or when the mark was made.
     post_ids: tuple[str, ...] = ()
 

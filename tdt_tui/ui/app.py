@@ -14,7 +14,7 @@ from tdt_tui.ui.colours import NO_COLOUR, THEMES
 from tdt_tui.ui.handover import Handover
 from tdt_tui.ui.marking import Marking
 from tdt_tui.ui.panel import FAR, Opening
-from tdt_tui.ui.times import parse_destination
+from tdt_tui.ui.times import parse_destination, parse_since
 
 _QUERY_HINT = 'word "a phrase" @author lang:fr is:major !not'
 
@@ -188,6 +188,17 @@ class Dashboard(Marking, Handover):
             self.say(str(error), is_bad=True)
             return
         self._travel(lambda transport: transport.shift(where) if isinstance(where, float) else transport.go_to(where))
+
+    def action_since(self) -> None:
+        self.enquire("Hand-over since", self._set_since, hint="8h, 18:05, 3 Dec 18:05, start")
+
+    def _set_since(self, text: str) -> None:
+        if text and (frame := self.view.frame) and frame.snapshot.time:
+            try:
+                self.view.since = parse_since(text, frame.snapshot.time)
+                self._open(Opening("shift"))
+            except ValueError as error:
+                self.say(str(error), is_bad=True)
 
     def _travel(self, move: Callable[[Transport], None], awaited_after: int | None = None) -> None:
         if self.feed.transport:

@@ -88,16 +88,17 @@ def _pace(status: Status) -> list[tuple[int, Line]]:
 
 
 def _tabs(view: View, pages: Pages, width: int) -> Bar:
+    unseen = view.frame.unacknowledged if view.frame else 0
+    badge: Line = [(f" ▲ {counted(unseen, 'new alert') if width > 100 else f'{unseen} new'} ", "warning badge")]
     line: Line = []
     calls = []
     for number, (name, page) in enumerate(pages.items(), 1):
         if page.title:
             is_open = name == view.page
             line += [(f" {number} ", "accent badge" if is_open else "accent")]
-            line += [(f"{page.title} " * (is_open or width >= 64), "accent badge" if is_open else "dim")]
+            title = f"{page.title}{' ' * (is_open or width > 100)}" * (is_open or width >= 80)
+            line += [(title, "accent badge" if is_open else "dim")]
             calls.append((width_of(line), "inspect" if name == "topic" else f"page('{name}')"))
-    unseen = view.frame.unacknowledged if view.frame else 0
-    badge: Line = [(f" ▲ {counted(unseen, 'new alert') if width > 90 else f'{unseen} new'} ", "warning badge")]
     return Bar(spread(line, badge if unseen else [], width), [*calls, (width, "page('alerts')" if unseen else "")])
 
 

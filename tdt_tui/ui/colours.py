@@ -28,11 +28,15 @@ _LOOKS = {
     "badge":    ("bold reverse",       "bold reverse",       "bold reverse",     "bold reverse"),
 }  # fmt: skip
 
-# The sign and role of each state of a topic, kind of alert and outcome.
+# The sign and role of each state of a topic, kind of alert, level and outcome.
 _SIGNS = {
     "major": ("●", "danger"),
     "emerging": ("▲", "warning"),
     "watch": ("◆", "special"),
+    "update": ("»", "accent"),
+    "persistent": ("~", "special"),
+    "page": ("!", "danger bold"),
+    "desk": ("·", ""),
     "growing": ("+", "good"),
     "fading": ("·", "dim"),
     "hit": ("✓", "good"),

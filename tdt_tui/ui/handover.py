@@ -51,6 +51,7 @@ class Handover(Shell):
                 "alerts": lambda: documents.of_alerts(frame),
                 "themes": lambda: documents.of_themes(frame, fits),
                 "posts": lambda: documents.of_posts(workspace, frame),
+                "shift": lambda: documents.of_shift(frame),
                 "profile": lambda: documents.of_profile(frame),
             }
             return makers[page]()
@@ -61,8 +62,8 @@ class Handover(Shell):
             write_document(made := document(workspace), path)
             return made.title
 
-        stem = {"overview": "topics", "topic": f"topic-{topic}"}.get(page, page)
-        self._save_as("Export to (.csv .json .md)", f"tdt-{stem}", ".csv", export)
+        stem = {"overview": "topics", "topic": f"topic-{topic}", "shift": "handover"}.get(page, page)
+        self._save_as("Export to (.csv .json .md)", f"tdt-{stem}", ".md" if page == "shift" else ".csv", export)
 
     def action_report(self) -> None:
         source = self.view.status.source

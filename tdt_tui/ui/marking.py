@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from tdt_tui.errors import ConfigError
 from tdt_tui.store.marks import MarkKind
 from tdt_tui.ui.panels.profile import describe
 from tdt_tui.ui.shell import Shell
@@ -10,7 +11,12 @@ if TYPE_CHECKING:
     from tdt_tui.driver.workspace import Workspace
 
 
+_RULE_HINT = "leak, explod* @name followers:20k is:original is:outside level:page"
+
+
 class Marking(Shell):
+    _typed_rule = ""
+
     def action_pin(self) -> None:
         self._toggle_topic("pin", "Pinned to the top", "Unpinned")
 
@@ -22,11 +28,22 @@ class Marking(Shell):
             return
 
         def rename(workspace: "Workspace", name: str) -> str:
-            workspace.rename(topic, name)
+            workspace.write_on("name", topic, name)
             return "Renamed" if name else "It goes by its words again"
 
         present = self.view.frame.names.get(topic, "") if self.view.frame else ""
         self.enquire("Name", lambda name: self.change(lambda w: rename(w, name)), present, "empty for its own words")
+
+    def action_note(self) -> None:
+        if not (topic := self._topic()) or not (frame := self.view.frame):
+            return
+
+        def note(workspace: "Workspace", text: str) -> str:
+            workspace.write_on("note", topic, text)
+            return "Noted, for the hand-over" if text else "It has no note"
+
+        notes = (m.value for m in frame.marks if m.kind == "note" and frame.marked_topics.get(m.subject) == topic)
+        self.enquire("Note", lambda text: self.change(lambda w: note(w, text)), "; ".join(notes), "empty removes it")
 
     def action_mute_word(self) -> None:
         def mute(word: str) -> None:
@@ -38,7 +55,27 @@ class Marking(Shell):
         def watch(word: str) -> None:
             self._toggle_word("watch", word, "Watching for", "No longer watching for")
 
-        self.enquire("Watch", watch, hint="a word or phrase to alert on; again stops")
+        self.enquire("Watch", watch)
+        self._preview_rule("")
+        self.prompt.on_typed = self._preview_rule
+
+    def _preview_rule(self, text: str) -> None:
+        def question(workspace: "Workspace") -> str:
+            try:
+                return workspace.preview_rule(text) if text == self._typed_rule else ""  # Typing may have moved on.
+            except ConfigError as error:
+                return str(error)
+
+        def show(answer: str) -> None:
+            if answer and text == self._typed_rule and self.view.prompt_help:
+                self.view.prompt_help = answer
+                self.canvas.redraw(only=())
+
+        self._typed_rule = text
+        if text and self.view.frame:
+            self.ask(question, show)
+        else:
+            show(_RULE_HINT)
 
     def action_undo(self) -> None:
         self.change(lambda w: f"Undone: {describe(mark)}" if (mark := w.undo()) else "Nothing to undo")

@@ -9,7 +9,7 @@ from textual.geometry import Region
 from tdt_tui.driver.frames import Wish
 from tdt_tui.ui.lines import Line
 from tdt_tui.ui.panel import FAR, Panel
-from tdt_tui.ui.panels import alerts, growth, inspection, posts, profile, themes
+from tdt_tui.ui.panels import alerts, growth, inspection, posts, profile, themes, triage
 from tdt_tui.ui.panels.help import Help
 from tdt_tui.ui.panels.topics import Topics
 from tdt_tui.ui.panels.volume import Volume
@@ -99,6 +99,7 @@ class Pages(dict[str, Page]):
         self.marks, self.classics, help_panel = profile.MarkList(view), themes.Classics(view), Help(view)
         self._preview, help_panel.can_travel = inspection.Preview(view), can_travel
         why, keywords, users = alerts.AlertDetail(view, self.history), profile.Keywords(view), profile.KeyUsers(view)
+        story = triage.ShiftDetail(view, shift := triage.Shift(view))
         super().__init__(
             overview=self._overview(view),
             topic=self._topic(view),
@@ -124,6 +125,13 @@ class Pages(dict[str, Page]):
                 [down((across((keywords, 0.5), (users, 0.5)), 0.72), (self.marks, 0.28))],
                 "next_panel(1) watch mute_word remove_mark undo export",
             ),
+            shift=Page(
+                "Hand-over",
+                shift,
+                across((shift, 0.6), (story, 0.4)),
+                [down((shift, 0.55), (story, 0.45))],
+                "open since note export next_panel(1)",
+            ),
             help=Page("", help_panel, down((help_panel, REST)), [down((help_panel, REST))], "back"),
         )
 
@@ -137,6 +145,8 @@ class Pages(dict[str, Page]):
             return Wish(topic=view.topic, anchor=view.anchor, depth="full")
         if view.page == "alerts":
             return Wish(filter=view.filter, topic=self.history.topic(), depth="brief")
+        if view.page == "shift":
+            return Wish(since=view.since)
         if view.page == "posts":
             if self["posts"].focus is self.results and self.thread in layout:
                 view.thread = post.id if (post := self.results.post()) else ""
@@ -165,11 +175,13 @@ class Pages(dict[str, Page]):
         written, signals, words = posts.TopicPosts(view), inspection.Signals(view), inspection.Words(view)
         authors, links, related = inspection.Authors(view), inspection.Links(view), inspection.Relatives(view)
         chart.takes_focus = signals.takes_focus = False
-        left = down((chart, 0.38), (written, 0.62))
+        strands = triage.Strands(view)
+        left = down((chart, 0.3), (strands, 0.25), (written, 0.45))
         middle, low = across((authors, 0.5), (words, 0.5)), across((related, 0.58), (links, 0.42))
         right = down((why, 0.32), (signals, 8), (middle, 0.39), (low, 0.29))
         sheets = [
             down((why, 0.45), (chart, 0.55)),
+            strands,
             written,
             down((authors, 0.7), (links, 0.3)),
             down((words, REST), (signals, 8)),
@@ -180,7 +192,7 @@ class Pages(dict[str, Page]):
             why,
             down((banner, 2), (across((left, 0.47), (right, 0.53)), REST)),
             [down((banner, 2), (sheet, REST)) for sheet in sheets],  # type: ignore[arg-type]
-            "next_panel(1) back go_to export copy_post pin mute verdict('right') verdict('wrong') pause",
+            "next_panel(1) back go_to note export copy_post pin mute verdict('right') verdict('wrong') pause",
         )
 
     def _themes(self, view: View) -> Page:

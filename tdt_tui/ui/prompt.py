@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
-_LONGEST = 300
+_LONGEST = 1000
 
 
 class Prompt(Horizontal):
@@ -18,6 +18,7 @@ class Prompt(Horizontal):
         self._input.cursor_blink = False
         self._on_done: Callable[[str], None] | None = None
         self._is_eager = False
+        self.on_typed: Callable[[str], None] | None = None  # Told of every keystroke, until the prompt closes.
 
     def compose(self) -> ComposeResult:
         yield self._label
@@ -36,10 +37,13 @@ class Prompt(Horizontal):
         self._input.call_later(caught_up.set)
         await caught_up.wait()
         on_done, self._on_done, self.display = self._on_done, None, False
+        self.on_typed = None
         self.screen.set_focus(None)
         if on_done and (is_accepted or self._is_eager):
             on_done(self._input.value.strip() if is_accepted else "")
 
     def on_input_changed(self) -> None:
+        if self.on_typed:
+            self.on_typed(self._input.value.strip())
         if self._on_done and self._is_eager:
             self._on_done(self._input.value.strip())

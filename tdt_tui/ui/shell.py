@@ -235,18 +235,19 @@ class Shell(App[None]):
         if seen is None or self._newest_alert <= seen:
             return
         alert, more = alerts[-1], self._newest_alert - seen - 1
+        pages = "PAGE · " * any(new.level == "page" for new in alerts[-more - 1 :])
         chance = f", {alert.probability:.0%} chance" if alert.kind == "emerging" else ""
         self.dismiss_toast()
         self._has_toast = True
         self.notify(
             cut(frame.names.get(alert.topic) or ", ".join(alert.words), _TOAST_TEXT),
-            title=f"{sign_of(alert.kind)[0]} {alert.kind}{chance}{f', and {more} more' * bool(more)} · o opens",
-            severity="error" if alert.kind == "major" else "warning",
+            title=f"{pages}{sign_of(alert.kind)[0]} {alert.kind}{chance}{f', and {more} more' * bool(more)} · o opens",
+            severity="error" if pages or (alert.kind == "major" and not alert.story) else "warning",
             timeout=_TOAST_SECONDS,
             markup=False,
         )
         self._next_toast = monotonic() + _TOAST_SPACING
-        if self.rings_bell:
+        if self.rings_bell and any(new.level != "digest" for new in alerts[-more - 1 :]):
             self.bell()
 
     def select(self, topic: int) -> None:

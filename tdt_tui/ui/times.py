@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from tdt_tui.durations import parse_duration
 
@@ -29,3 +29,11 @@ def parse_destination(text: str, now: datetime) -> datetime | float:
     if not candidates or text[0] in "+-":
         raise ValueError(f"“{text}” is not a time. Try -2h, 18:05 or 3 Dec 18:05")
     return min(candidates, key=lambda time: abs(time - now))
+
+
+def parse_since(text: str, now: datetime) -> datetime | float:
+    """Likewise, but in the past: `18:05` in the morning is last night's."""
+    since = parse_destination(text, now)
+    if isinstance(since, datetime) and now < since <= now + timedelta(days=1):
+        return since - timedelta(days=1)
+    return since

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import NamedTuple
 
 from tdt_tui.driver.feed import Status
 from tdt_tui.driver.frames import AlertRow, Frame
+from tdt_tui.durations import HOUR
 from tdt_tui.learning.theme_fits import ThemeFit
 
 
@@ -30,6 +32,7 @@ class View:
     search: str = ""
     thread: str = ""
     theme: int = 0
+    since: datetime | float = 12.0 * HOUR  # Where the hand-over starts: a moment, or so many seconds ago.
     is_frozen: bool = False
     failure: str = ""  # Of the dashboard's own questions. The feed's is in the status.
     message: str = ""  # Shown for a moment in place of the keys.

@@ -23,14 +23,14 @@ def test_the_journey_from_an_alert_to_its_export(drive, stream, tmp_path):
         await operator.press("n")
         (row,) = view.frame.alerts
         assert "emerging" in operator.screen
-        assert [toast.title[:10] for toast in operator.app._notifications] == ["▲ emerging"]
+        assert ["▲ emerging" in toast.title for toast in operator.app._notifications] == [True]
         await operator.press("enter")
         assert row.alert.reasons[0] in operator.screen
         await operator.press("n")  # On to its `major` alert, so that two hours ago it had begun.
         await operator.enter("t", "+3h")
         first, author = view.frame.dossier.first_post, view.frame.dossier.authors[0]
         assert first.label.startswith("derail")
-        await operator.press("tab")
+        await operator.press("tab", "tab")
         assert re.search(rf"First .* @{first.author}", operator.screen)
         await operator.press("c")
         assert operator.app.clipboard == first.text
@@ -57,7 +57,7 @@ def test_the_selection_follows_its_topic_through_sorting_and_filtering(drive):
         view, topics = operator.app.view, operator.app.pages.topics
         await operator.press("j", "j")
         chosen = view.topic
-        await operator.press("s", "s", "s")
+        await operator.press("s", "s", "s", "s")
         sizes = [row.topic.signals.size for row in topics.items(view.frame)]
         assert sizes == sorted(sizes, reverse=True)
         await operator.press("S")
@@ -238,3 +238,20 @@ def test_links_are_made_only_from_ids_that_tell_their_network():
     assert link_to(Post(time, "", snowflake)) == f"https://x.com/i/web/status/{snowflake}"
     assert link_to(Post(time, "", "at://did:plc:a/app.bsky.feed.post/b")) == "https://bsky.app/profile/did:plc:a/post/b"
     assert link_to(Post(time, "", str(int(time.timestamp() * 1000) << 16))) == ""
+
+
+def test_a_rule_is_previewed_as_it_is_typed_and_a_note_reaches_the_hand_over(drive, tmp_path):
+    async def script(operator):
+        await operator.press("w", *"tram is:x")
+        assert "is: takes original" in operator.app.view.prompt_help
+        await operator.press("backspace", *"reply")
+        assert re.match(r"would have fired [1-9]", operator.app.view.prompt_help)
+        await operator.press("enter")
+        assert operator.app.view.frame.snapshot.controls.watch_rules == ("tram is:reply",)
+        await operator.enter("H", "start")
+        await operator.enter("W", "Ring Sam")
+        assert "Note: Ring Sam" in operator.screen
+        await operator.enter("e", "")
+        assert "Ring Sam" in (tmp_path / "tdt-handover.md").read_text("utf-8")
+
+    drive(script)

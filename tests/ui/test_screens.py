@@ -14,7 +14,7 @@ import pytest
 
 from tdt_tui.config import DashboardSettings
 from tdt_tui.driver.feed import Status
-from tdt_tui.driver.frames import AlertRow, Frame, TopicRow
+from tdt_tui.driver.frames import AlertRow, Frame, ShiftRow, TopicRow
 from tdt_tui.engine import snapshot as said
 from tdt_tui.engine.commands import Controls
 from tdt_tui.engine.queries.digest import Author, Folded
@@ -58,10 +58,25 @@ SNAPSHOT = said.Snapshot(
     profile=said.LearntProfile(("ostrel",), ("OstrelTransit",), WORDS, (), (("deckhand", 0.3),)),
     controls=Controls(0.5),
 )
+STRAND = said.Strand(NOW - timedelta(minutes=5), ("lifeboat", "launched"), "1", 14, None, 3)
+ANSWER = Post(NOW - timedelta(minutes=10), "Everyone aboard is safe. A tug is on its way", "2", "OstrelTransit", 184000)
 DOSSIER = Dossier(
     7,
     said.TopicDetail(
-        FERRY, WORDS, POST, (POST,), 100, 86400, 48, ALERTS[1].time, None, ((1, 0.9),), REASONS, WAIT, "Alerted."
+        FERRY,
+        WORDS,
+        POST,
+        (POST,),
+        100,
+        86400,
+        48,
+        ALERTS[1].time,
+        None,
+        ((1, 0.9),),
+        REASONS,
+        WAIT,
+        "Alerted.",
+        (STRAND,),
     ),
     times=tuple(START.timestamp() + 10800 * (post / 47) ** 0.4 for post in range(48)),
     first_post=POST,
@@ -92,7 +107,9 @@ class PreparedFeed:
         return future
 
     def frame(self, wish):
-        rows = tuple(TopicRow(topic, "", False, POST) for topic in (FERRY, STRIKE, SPAM))
+        rows = tuple(
+            TopicRow(topic, "", False, POST, 0.6, ANSWER, "Harbour master called") for topic in (FERRY, STRIKE, SPAM)
+        )
         return Frame(
             wish=wish,
             snapshot=SNAPSHOT,
@@ -111,6 +128,11 @@ class PreparedFeed:
             found=None,
             thread=(),
             theme_topics=((rows[0], 0.9),),
+            since=START,
+            shift=(
+                ShiftRow((AlertRow(ALERTS[1], "", False, ""),), "page", True, 0, False, ANSWER, rows[0].note),
+                ShiftRow((AlertRow(ALERTS[0], "", True, ""),), "desk", False, 2, True, None, ""),
+            ),
         )
 
 
@@ -127,6 +149,7 @@ SCREENS = {
     "alerts": (PAUSED, SMALL, ["3"]),
     "themes_large": (PAUSED, LARGE, ["4"]),
     "profile": (PAUSED, SMALL, ["6"]),
+    "handover": (PAUSED, SMALL, ["7"]),
 }
 
 

@@ -47,7 +47,7 @@ def fold(posts: Iterable[Post]) -> list[Folded]:
     for post in posts:
         group = by_id.get(post.retweet_of) if post.retweet_of else None
         if group is None and post.text:
-            group = by_text.setdefault(_opening(post.text), Folded(post))
+            group = by_text.setdefault(opening(post.text), Folded(post))
         if group is None:
             continue
         by_id[post.retweet_of or post.id] = group
@@ -60,7 +60,7 @@ def fold(posts: Iterable[Post]) -> list[Folded]:
     return groups
 
 
-def _opening(text: str) -> str:
+def opening(text: str) -> str:
     body = text[prefix.end() :] if (prefix := _RETWEET.match(text)) else text
     letters = _NOISE.sub("", body[:400])[:_OPENING_LETTERS].casefold()
     return letters if len(letters) >= _LEAST_LETTERS else body

@@ -36,6 +36,6 @@ def level_of(case: Case) -> tuple[Level, str]:
 
 def level_of_update(case: Case, is_sharp: bool) -> tuple[Level, str]:
     """A story that has not paged may yet turn on the organisation, even one that began as its own."""
-    if case.label == "mass tagging" or (is_sharp and not case.label and not case.has_paged):
+    if is_sharp and not case.label and not case.has_paged:
         return level_of(case._replace(is_major=False))
     return "desk", ""

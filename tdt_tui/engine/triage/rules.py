@@ -9,7 +9,6 @@ import msgspec
 
 from tdt_tui.config import WatchRule
 from tdt_tui.engine.alerts.matching import is_from, whole_words, words_in
-from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.errors import ConfigError
 from tdt_tui.posts import Post
 
@@ -121,7 +120,7 @@ def fire(firings: list[Firing], firing: Firing, window: float, span: float, surv
             break
         if rule == firing.rule:
             in_window += firing.time - time < window
-            if in_window == _MOST_IN_A_WINDOW or survivor(topic) == firing.topic != NO_TOPIC:
+            if in_window == _MOST_IN_A_WINDOW or (firing.topic and survivor(topic) == firing.topic):
                 return False
     firings[:] = [*firings[1 - _KEPT_FIRINGS :], firing]
     return True

@@ -57,6 +57,7 @@ DUTY = np.dtype(
         ("strand", "f8"),  # Its faded posts. The rest describe it too.
         ("since", "f8"),
         ("lead", "i8"),  # The serial number of the post that stands for it.
+        ("owner", "i8"),
         ("is_thread", "i8"),
     ]
 )
@@ -210,6 +211,7 @@ def _count(sentry: Sentry, clock: Row, key: Key, author: Key, topic: int, is_thr
         cell.bar = _REGROWTH * cell.fresh
         if cell.fresh * (1 + is_thread) > duty.strand:
             duty.strand, duty.since, duty.is_thread = cell.fresh, cell.since, is_thread
+            duty.owner = cell.owner
             duty.lead = cell.first_post if is_thread else clock.posts
 
 

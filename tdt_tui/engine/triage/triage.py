@@ -36,10 +36,11 @@ from tdt_tui.engine.views import TopicViews, moment
 MOST_UPDATES_A_DAY = 5
 _RECENT_POSTS = 4096  # A strand's first post is looked for among these.
 _SAMPLED_POSTS = 100
-_SAME_STORY, _SAME_SUBJECT = 0.4, 1.0  # What a topic's posts, or a strand's first, must owe a story to be part of it.
+_SAME_STORY, _SAME_SUBJECT = 0.4, 0.75  # What a topic's posts, or a strand's first, must owe a story to be part of it.
 _STRAND_SHARE = 0.1  # Of the story's fresh posts.
 _OUR_STRAND = 4  # The organisation's own post must spread so many times as fast to be news to it.
 _SHARP_STRAND = 3
+_REST_HALF_LIVES = 1 / 3
 _FATIGUE_HALF_LIVES = 8
 _KEPT_STRANDS = 12
 _STRAND_WORDS = 4
@@ -163,9 +164,11 @@ class Triage:
     def _strand(self) -> Turn | None:
         clock, duty, now = self._clock, self._duty, float(self._clock["now"])
         lead = int(duty["lead"] if clock["posts"] - duty["lead"] < _RECENT_POSTS else clock["posts"])
-        home = self._survivor(int(self._state.log[lead % LOGGED_POSTS]["topic"]))
+        home = self._survivor(int(duty["owner"]))
         if home == NO_TOPIC or self._state.topics.heads[slot_of(home)]["id"] != home:
             return None
+        if not duty["is_thread"] and self._state.log[lead % LOGGED_POSTS]["topic"] != home:
+            return None  # The post only happens to share the word.
         if not (posts := self._kept.shown([lead])):
             return None
         story, wording = self._stories.holding(home), Wording(self._state, posts)
@@ -183,7 +186,15 @@ class Triage:
         strand = self._noted(story, Strand(moment(now), wording.novelties(_STRAND_WORDS), post_id, round(size), label))
         fatigue = np.exp2((np.array(story.updates) - now) / (_FATIGUE_HALF_LIVES * half_life(clock))).sum()
         bar = least_strand(clock) * 2**fatigue * (_OUR_STRAND if label == "ours" else 1)
-        if strand.alert or not strand.words or size < bar or label == "mass tagging" or not self._has_room(story):
+        is_rested = not story.updates or now - story.updates[-1] >= _REST_HALF_LIVES * half_life(clock)
+        if (
+            strand.alert
+            or not is_rested
+            or not strand.words
+            or size < bar
+            or label == "mass tagging"
+            or not self._has_room(story)
+        ):
             return None
         heads = self._state.topics.heads
         live = [slot_of(topic) for topic in topics if heads[slot_of(topic)]["id"] == topic]

@@ -11,6 +11,8 @@ from tdt_tui.engine.text.scanner import BEGINNING, HASHTAG, HASHTAG_PART, NUMBER
 from tdt_tui.engine.triage.sentry import CELL, PRIOR_USES, look_up, rarity
 from tdt_tui.posts import Post
 
+_FRESH_SHARE = 0.15
+
 
 class Wording:
     def __init__(self, state: State, posts: Sequence[Post]) -> None:
@@ -26,9 +28,13 @@ class Wording:
         look_up(state.sentry.cells, state.clock, keys, self._cells)
 
     def debts(self) -> Counter[int]:
-        """What the average post owes to each topic: 1 for a rare word, or a thread, that is wholly that topic's."""
+        """What the average post owes to each topic, by the rare words and the threads that are mostly that topic's."""
         posts = len(self._reading.posts)
         weights = np.append(self._rarity, np.ones(posts)) * self._cells["margin"] / (self._cells["usual"] + PRIOR_USES)
+        # A word and its beginning are one piece of evidence.
+        twins = np.flatnonzero(self._words["kind"] == BEGINNING)
+        twins = twins[self._cells["owner"][twins] == self._cells["owner"][twins - 1]]
+        weights[twins] = np.maximum(weights[twins] - weights[twins - 1], 0)
         debts: Counter[int] = Counter()
         for topic, weight in zip(self._cells["owner"].tolist(), weights.tolist(), strict=True):
             debts[topic] += weight / posts
@@ -37,7 +43,8 @@ class Wording:
     def novelties(self, most: int) -> tuple[str, ...]:
         """Rare words whose uses are mostly fresh, as they were written."""
         cells = self._cells[: len(self._words)]
-        scores = cells["fresh"] ** 2 / (cells["usual"] + 1) * self._rarity * (self._words["kind"] <= HASHTAG)
+        scores = cells["fresh"] ** 3 / (cells["usual"] + 1) ** 2 * self._rarity * (self._words["kind"] <= HASHTAG)
+        scores *= cells["fresh"] >= _FRESH_SHARE * cells["usual"]
         best = self._words[np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]]
         spellings = {
             key: "".join(map(chr, self._reading.characters[start : start + length]))

@@ -11,12 +11,13 @@ from typing import Any
 import msgspec
 import requests
 
-from tdt_tui.config import NotifySettings, seconds
+from tdt_tui.config import LEVELS, Addressees, Level, NotifySettings, seconds
 from tdt_tui.credentials import address, scrubbed
 from tdt_tui.errors import ConfigError, OutputError
 from tdt_tui.kafka import client_settings
 from tdt_tui.network import TIMEOUT, explain, is_url, new_session
 from tdt_tui.outputs.notify.notices import Message, message_of
+from tdt_tui.outputs.notify.timetable import Timetable
 
 _TEST = Message("tdt: test message", "Alerts from tdt will arrive here.")
 
@@ -26,6 +27,9 @@ class Destination(ABC):
 
     most = 1  # Alerts in one delivery.
     spacing = 0.0  # The least time between deliveries.
+    levels: tuple[Level, ...] = LEVELS
+    timetable: Timetable | None = None  # With none, it gets every alert at once and in order.
+    quotes = False
 
     def __init__(self, name: str, identity: str) -> None:
         self.name = name
@@ -44,7 +48,7 @@ class Destination(ABC):
 class AppriseUrl(Destination):
     most = 1000
 
-    def __init__(self, written: str, number: int, spacing: float) -> None:
+    def __init__(self, written: str, number: str, spacing: float) -> None:
         import apprise
 
         logging.getLogger("apprise").propagate = False  # It logs addresses, and headers made from them.
@@ -67,7 +71,7 @@ class AppriseUrl(Destination):
 class Webhook(Destination):
     spacing = 0.1
 
-    def __init__(self, written: str, number: int) -> None:
+    def __init__(self, written: str, number: str) -> None:
         super().__init__(f"webhook {number}", f"webhook {written}")
         self._url = address(written, "notify.webhooks")
         if not is_url(self._url):
@@ -135,8 +139,17 @@ class Printer(Destination):
 
 
 def configured(settings: NotifySettings) -> list[Destination]:
-    spacing = seconds(settings.spacing) or 0
-    return [
-        *(AppriseUrl(url, number, spacing) for number, url in enumerate(dict.fromkeys(settings.apprise), 1)),
-        *(Webhook(url, number) for number, url in enumerate(dict.fromkeys(settings.webhooks), 1)),
-    ]
+    """A URL that is listed for several levels is one destination."""
+    spacing, timetable = seconds(settings.spacing) or 0, Timetable(settings)
+    tables: list[tuple[str, Addressees, tuple[Level, ...]]] = [("", settings, LEVELS)]
+    tables += [(f" for {level}", getattr(settings, level), (level,)) for level in LEVELS]
+    made: dict[tuple[bool, str], Destination] = {}
+    for purpose, table, levels in tables:
+        for is_apprise, urls in ((True, table.apprise), (False, table.webhooks)):
+            for number, url in enumerate(dict.fromkeys(urls), 1):
+                if (known := made.get((is_apprise, url))) is None:
+                    name = f"{number}{purpose}"
+                    known = made[is_apprise, url] = AppriseUrl(url, name, spacing) if is_apprise else Webhook(url, name)
+                    known.levels, known.timetable, known.quotes = (), timetable, settings.quote
+                known.levels = tuple(level for level in LEVELS if level in (*known.levels, *levels))
+    return list(made.values())

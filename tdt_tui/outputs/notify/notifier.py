@@ -3,20 +3,28 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Protocol
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
+import msgspec
+
+from tdt_tui.config import Level
 from tdt_tui.credentials import scrubbed
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.notify.destinations import Destination
-from tdt_tui.outputs.notify.notices import Message, defused
+from tdt_tui.outputs.notify.notices import Message, defused, with_headlines
 
 if TYPE_CHECKING:
     from tdt_tui.engine.snapshot import Alert
 
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 300.0
 _KEPT_ANNOUNCEMENTS = 4
+_HELD_SECONDS = 15.0  # How often alerts that wait for their time are looked at.
+
+Texts: TypeAlias = Callable[[Sequence[str]], Mapping[str, str]]  # The texts of posts that may still be shown, by id.
 
 
 class Outbox(Protocol):
@@ -28,12 +36,12 @@ class Outbox(Protocol):
 
 
 class Notifier:
-    def __init__(self, destinations: Sequence[Destination], outbox: Outbox) -> None:
-        self._couriers = [_Courier(destination, outbox) for destination in destinations]
+    def __init__(self, destinations: Sequence[Destination], outbox: Outbox, texts: Texts) -> None:
+        self._couriers = [_Courier(destination, outbox, texts) for destination in destinations]
 
     def keys_for(self, alert: "Alert") -> list[str]:
-        """The destinations that an alert goes to."""
-        return [courier.destination.key for courier in self._couriers]
+        """The queues that an alert joins."""
+        return [key for courier in self._couriers if (key := courier.queues.get(alert.level))]
 
     def start(self) -> None:
         for courier in self._couriers:
@@ -64,13 +72,19 @@ class Notifier:
 
 
 class _Courier(threading.Thread):
-    def __init__(self, destination: Destination, outbox: Outbox) -> None:
+    """Where levels keep their own hours, each has its own queue, so that nothing held back delays a page."""
+
+    def __init__(self, destination: Destination, outbox: Outbox, texts: Texts) -> None:
         super().__init__(name=destination.name, daemon=True)
-        self.destination, self._outbox = destination, outbox
+        self.destination, self._outbox, self._texts = destination, outbox, texts
+        self.queues = {
+            level: f"{destination.key} {level * bool(destination.timetable)}" for level in destination.levels
+        }
         self.woken, self.closing = threading.Event(), threading.Event()
         self.announcements: deque[Message] = deque(maxlen=_KEPT_ANNOUNCEMENTS)
         self.failure = ""
-        self._sent = 0
+        self._sent = dict.fromkeys(self.queues.values(), 0)
+        self._is_holding = False
 
     def run(self) -> None:
         retry = _FIRST_RETRY
@@ -95,17 +109,33 @@ class _Courier(threading.Thread):
             elif is_last_attempt:
                 return
             else:
-                self.woken.wait()
+                self.woken.wait(_HELD_SECONDS if self._is_holding else None)
 
     def _send_next(self) -> bool:
-        if waiting := self._outbox.waiting(self.destination.key, self._sent, self.destination.most):
-            self.destination.send([notice for _, notice in waiting])
-            self._sent = waiting[-1][0]
-            with suppress(TdtError):  # On a full disk `_sent` stops a repeat, and the next success clears both.
-                self._outbox.delivered(self.destination.key, self._sent)
-            return True
+        destination, self._is_holding = self.destination, False
+        for key, level in {key: level for level, key in self.queues.items()}.items():
+            waiting = self._outbox.waiting(key, self._sent[key], destination.most)
+            if due := self._due(level, waiting):
+                notices = [notice for _, notice in due]
+                destination.send(with_headlines(notices, self._texts) if destination.quotes else notices)
+                self._sent[key] = due[-1][0]
+                with suppress(TdtError):  # On a full disk `_sent` stops a repeat, and the next success clears both.
+                    self._outbox.delivered(key, self._sent[key])
+                return True
+            self._is_holding |= bool(waiting)
         if self.announcements:
             self.destination.tell(self.announcements[0])
             self.announcements.popleft()
             return True
         return False
+
+    def _due(self, level: Level, waiting: list[tuple[int, str]]) -> list[tuple[int, str]]:
+        if not (timetable := self.destination.timetable):
+            return waiting
+
+        def is_due(row: tuple[int, str]) -> bool:
+            return timetable.is_due(
+                level, datetime.fromisoformat(msgspec.json.decode(row[1])["time"]), datetime.now(UTC)
+            )
+
+        return list(takewhile(is_due, waiting))

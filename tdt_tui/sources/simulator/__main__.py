@@ -20,6 +20,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="the same seed gives the same stream")
     parser.add_argument("--hours", type=float, default=USUAL_HOURS, help="length in stream time")
     parser.add_argument("--posts-per-hour", type=float, default=USUAL_POSTS_PER_HOUR, help="mean pace")
+    parser.add_argument("--incidents", action="store_true", help="add the scripted incidents of tdt demo")
     encoder = msgspec.json.Encoder()
     try:
         for batch in simulated_batches(**vars(parser.parse_args())):

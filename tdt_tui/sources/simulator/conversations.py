@@ -16,6 +16,11 @@ def influence(followers: int) -> int:
     return 1 + min(int(followers**0.5 / 30), 20)
 
 
+def retweet_text(original: Post) -> str:
+    text = f"RT @{original.author}: {original.text}"
+    return text if len(text) <= RETWEET_LENGTH else text[: RETWEET_LENGTH - 1] + "…"
+
+
 class Conversation(ABC):
     """A run of posts that share a label and may retweet or answer one another."""
 
@@ -47,10 +52,7 @@ class Conversation(ABC):
     def _retweet(self) -> Post:
         original, author = self._seen(), self.network.someone()
         self._timeline.extend([original] * influence(author.followers))
-        text = f"RT @{original.author}: {original.text}"
-        if len(text) > RETWEET_LENGTH:
-            text = text[: RETWEET_LENGTH - 1] + "…"
-        return self.network.publish(author, text, self.label, retweet_of=original.id)
+        return self.network.publish(author, retweet_text(original), self.label, retweet_of=original.id)
 
     def _reply(self, author: Account, text: str) -> Post:
         parent = self._seen()

@@ -6,7 +6,7 @@ from tdt_tui.driver.frames import AlertRow, Frame
 from tdt_tui.durations import format_duration
 from tdt_tui.engine.snapshot import Alert, Score, TimeToMajor
 from tdt_tui.posts import Post
-from tdt_tui.ui.colours import labelled
+from tdt_tui.ui.colours import labelled, sign_of
 from tdt_tui.ui.lines import Line, Span, compact, counted, cut, flowed, rate, roughly, stamp, wrap
 from tdt_tui.ui.panel import Listing, Opening, Panel
 from tdt_tui.ui.table import Column, Table
@@ -41,17 +41,22 @@ def _score(score: Score) -> list[Line]:
     return [*([count] for count in counts), *lead]
 
 
+def _tagged(row: AlertRow) -> str:
+    return "".join(f"[{tag}] " for tag in (row.verdict, row.alert.label) if tag) + row.title
+
+
 COLUMNS: list[Column[AlertRow]] = [
     Column("", 3, lambda row: ("", "") if row.is_acknowledged else ("new", "accent bold")),
     Column("Time", 12, lambda row: (stamp(row.alert.time), "dim")),
-    Column("Kind", 10, lambda row: labelled(row.alert.kind), is_left=True),
+    Column("Kind", 12, lambda row: labelled(row.alert.kind), is_left=True),
+    Column("Level", 6, lambda row: (row.alert.level, sign_of(row.alert.level)[1]), rank=8, is_left=True),
     Column("Odds", 4, lambda row: (f"{row.alert.probability:.0%}" * (row.alert.kind == "emerging"), ""), rank=4),
     Column("Posts", 5, lambda row: (compact(row.alert.signals.size), ""), rank=3),
     Column("Outcome, lead", 14, lambda row: outcome(row.alert), rank=7, is_left=True),
     Column(
         "Topic",
         24,
-        lambda row: (f"{f'[{row.verdict}] ' * bool(row.verdict)}{row.title}", "" if row.is_acknowledged else "strong"),
+        lambda row: (_tagged(row), "" if row.is_acknowledged else "strong"),
     ),
 ]
 
@@ -109,6 +114,7 @@ def alert_lines(row: AlertRow, width: int) -> list[Line]:
     """What was known when it was raised, and how it turned out."""
     alert = row.alert
     parts = [[labelled(alert.kind)], [(stamp(alert.time), "")], [(f"at {counted(alert.signals.size, 'post')}", "")]]
+    parts += [[(alert.level, sign_of(alert.level)[1])]] if alert.level != "desk" else []
     parts += [[(f"{alert.probability:.0%} chance", "")]] if alert.kind == "emerging" else []
     parts += [[outcome(alert)]] if alert.outcome else []
     parts += [[(f"you marked it {row.verdict}", "special")]] if row.verdict else []

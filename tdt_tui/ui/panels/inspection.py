@@ -11,6 +11,7 @@ from tdt_tui.ui.panel import Listing, Opening, Panel
 from tdt_tui.ui.panels.alerts import alert_lines, bullets, expectation
 from tdt_tui.ui.panels.growth import growth_lines
 from tdt_tui.ui.panels.posts import post_lines
+from tdt_tui.ui.panels.triage import response_lines
 from tdt_tui.ui.view import View
 
 if TYPE_CHECKING:
@@ -36,10 +37,14 @@ def facts(view: View, frame: Frame) -> list[Line]:
         return [[labelled("ended")], [(f"{counted(kept, 'post')} kept", "")]]
     signals, account = row.topic.signals, row.largest_account
     parts = [[labelled(row.state)]]
+    if row.topic.label:
+        parts.append([(row.topic.label, "special")])
     if row.topic.probability and row.topic.state != "major":
         parts.append([(f"{row.topic.probability:.0%}", "strong"), (" chance", "dim")])
     parts.append([(f"{signals.size:,}", "strong"), (f" posts ({signals.retweets:,} retweets)", "dim")])
     parts.append([(f"{signals.authors:,}", "strong"), (" authors", "dim")])
+    if row.negative is not None:
+        parts.append([(f"{row.negative:.0%}", "strong"), (" negative", "dim")])
     parts.append([(compact(signals.pace), "strong"), ("/h", "dim")])
     parts.append([(roughly(signals.age), "strong"), (" old", "dim")])
     if account:
@@ -215,6 +220,8 @@ class Preview(Panel):
         lines += flowed(facts(self.view, frame), width, " · ")
         lines += [[], *growth_lines(self.view, frame, width, min(height // 3, 10), with_legend=False)]
         lines += wrap(_verdict(frame), width, "dim")
+        if row := frame.selected_row:
+            lines += response_lines(self.view, frame, row.answer, row.note, width)
         for folded in reversed(dossier.posts):
             if len(lines) + 2 >= height:
                 break

@@ -52,6 +52,8 @@ def describe(mark: Mark) -> str:
         return f"alert from a chance of {float(mark.value):.0%}"
     if mark.kind in ABOUT_ALERTS:
         return f"{mark.kind} {mark.value}".strip()
+    if mark.kind == "note":
+        return f"note on topic {mark.subject.split()[0]}: {mark.value}"
     subject = f"topic {mark.subject.split()[0]}" if mark.post_ids else f"“{mark.subject}”"
     return f"{mark.kind.removesuffix(' topic')} {subject}" + (f" as “{mark.value}”" if mark.value else "")
 
@@ -67,13 +69,13 @@ class MarkList(Listing[Mark]):
 
     def heading(self, frame: Frame, width: int) -> list[Line]:
         self.note = "d removes one"
-        return []
+        return [[(cut(f"config: watch “{rule}”", width), "dim")] for rule in frame.given_rules[: self.height // 2]]
 
     def item_lines(self, item: Mark, width: int, is_current: bool) -> list[Line]:
         return [[(cut(describe(item), width), "")]]
 
     def when_empty(self, frame: Frame) -> str:
-        return "Pins, names, mutes and watched words are listed here, and kept for the next run."
+        return "Pins, names, notes, mutes and watch rules are listed here, and kept for the next run."
 
     def topic(self) -> int:
         frame, mark = self.view.frame, self.current()

@@ -51,6 +51,10 @@ def _originals(row: TopicRow) -> int:
     return row.topic.signals.size - row.topic.signals.retweets
 
 
+def _tone(row: TopicRow) -> Span:
+    return ("", "") if row.negative is None else (f"{row.negative:.0%}", "danger" if row.negative >= 0.5 else "dim")
+
+
 def _trend(row: TopicRow) -> Span:
     role = sign_of(row.state)[1] if row.state in ("major", "emerging") else "chart"
     return sparkline(row.topic.history, _TREND_WINDOWS), role
@@ -58,7 +62,8 @@ def _trend(row: TopicRow) -> Span:
 
 def _title(row: TopicRow) -> Span:
     role = "dim" if sign_of(row.state)[1] == "dim" else "strong" if row.state in ("major", "emerging") else ""
-    return f"{'★ ' * row.is_pinned}{row.title or '(no telling words)'}", role
+    label = f"[{row.topic.label}] " * bool(row.topic.label)
+    return f"{'★ ' * row.is_pinned}{label}{row.title or '(no telling words)'}", role
 
 
 COLUMNS: list[Column[TopicRow]] = [
@@ -70,6 +75,8 @@ COLUMNS: list[Column[TopicRow]] = [
         is_left=True,
     ),
     Column("Odds", 4, chance, lambda row: row.topic.probability * (row.topic.state != "major")),
+    # Among equal shares, the larger topic leads.
+    Column("Neg", 4, _tone, lambda row: (-1 if row.negative is None else row.negative, row.topic.signals.size), 8),
     _count_column("Posts", 5, "size", 9),
     Column("Orig", 4, lambda row: (compact(_originals(row)), "dim"), _originals, 3),
     _count_column("RTs", 4, "retweets", 5, "dim"),
