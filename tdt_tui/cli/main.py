@@ -4,7 +4,7 @@ import atexit
 import gc
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from importlib import import_module
 
@@ -29,10 +29,7 @@ _INTERRUPTED = 130
 _PIPE_CLOSED = 141
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    gc.set_threshold(_COLLECT_AFTER)
-    atexit.register(gc.freeze)  # Spares the exit a last sweep.
-    words = sys.argv[1:] if argv is None else list(argv)
+def parse(words: list[str]) -> Namespace:
     parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():
@@ -41,7 +38,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"tdt_tui.cli.{name}")
             module.add_arguments(command)
             command.set_defaults(run=module.run)
-    args = parser.parse_args(words or ["--help"])
+    return parser.parse_args(words or ["--help"])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    gc.set_threshold(_COLLECT_AFTER)
+    atexit.register(gc.freeze)  # Spares the exit a last sweep.
+    args = parse(sys.argv[1:] if argv is None else list(argv))
     try:
         code: int = args.run(args)
         sys.stdout.flush()

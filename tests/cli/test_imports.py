@@ -1,5 +1,6 @@
 """Imports run one way, and heavy ones wait until they are needed."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,16 @@ import pytest
 from tdt_tui.cli.main import COMMANDS
 
 ROOT = Path(__file__).parents[2]
+LAYERS = ["engine", "store", "sources", "learning", "outputs", "driver", "monitor", "ui", "cli"]
+
+
+def test_a_folder_imports_only_those_below_it():
+    package = ROOT / "tdt_tui"
+    assert {path.parent.name for path in package.glob("*/__init__.py")} == set(LAYERS)
+    for path in set(package.rglob("*.py")) - set(package.glob("__*.py")):
+        home = path.relative_to(package).parts[0]
+        above = LAYERS[LAYERS.index(home) + 1 :] if home in LAYERS else LAYERS
+        assert not set(re.findall(r"(?:from|import) tdt_tui\.(\w+)", path.read_text("utf-8"))) & set(above), path
 
 
 def imported_by(*arguments):
