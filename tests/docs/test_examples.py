@@ -3,6 +3,7 @@
 import re
 import shlex
 from pathlib import Path
+from textwrap import indent
 
 import pytest
 
@@ -11,14 +12,18 @@ from tdt_tui.cli.main import main, parse
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-COMMAND = r"^(?: {4})?(?:[A-Z_]+=\S+ |zcat \S+ \| )?tdt ((?:.*\\\n)*.*)"
+COMMAND = r"^ {4}(?:[A-Z_]+=\S+ |zcat \S+ \| )?tdt ((?:.*\\\n)*.*)"
+
+
+def with_shell_indented(page):
+    return re.sub(r"```sh\n(.*?)```", lambda block: indent(block[1], "    "), page.read_text("utf-8"), flags=re.DOTALL)
 
 
 def found(pattern):
     return [
         pytest.param(example, id=f"{page.stem}-{number}")
         for page in PAGES
-        for number, example in enumerate(re.findall(pattern, page.read_text("utf-8"), re.MULTILINE))
+        for number, example in enumerate(re.findall(pattern, with_shell_indented(page), re.MULTILINE))
     ]
 
 
@@ -47,7 +52,7 @@ def test_settings_load(text, tmp_path):
 
 @pytest.mark.parametrize("line", found(COMMAND))
 def test_commands_parse_and_those_on_the_samples_run(line):
-    words = shlex.split(re.split(r" {2,}(?!\S*\.)|\s>\s", line.replace("\\\n", "").replace("   ", "  "))[0], comments=True)
+    words = shlex.split(line.replace("\\\n", "").partition(" > ")[0], comments=True)
     assert parse(words).run
     if "sample_streams/" in line and words[0] != "replay":
         assert main(words) == 0
