@@ -11,7 +11,7 @@ from tdt_tui.engine.state import State
 from tdt_tui.engine.text.reading import Reading
 from tdt_tui.engine.text.scanner import LINK
 from tdt_tui.engine.text.vocabulary import Vector, Weighting, expect_term, expect_word, weigh
-from tdt_tui.engine.topics.clusterer import Clustering, absorb, find_twin, join, nearest_topic, open_topic
+from tdt_tui.engine.topics.clusterer import Clustering, absorb, expect_topic, find_twin, join, nearest_topic, open_topic
 from tdt_tui.engine.topics.index import clear_term, expect_row
 from tdt_tui.engine.topics.table import NO_SLOT, is_live, slot_of
 from tdt_tui.engine.topics.traces import BANDS, expect_trace, leave, recall, sign
@@ -63,12 +63,6 @@ def place_post(
     serial = count_post(clock)
     vector = _weigh_post(state, weighting, reading, post, results)
     words = reading.words[post.first_word : post.end_word]
-    may_be_copy = not post.is_retweet and len(vector.terms) >= _LEAST_TERMS_OF_A_COPY
-    if may_be_copy:
-        sign(vector.terms, results.least_hashes, results.bands)
-        for band in results.bands:
-            expect_trace(state.traces, band)
-
     slot = _slot_of_original(state, post)
     if slot != NO_SLOT:
         vector = Vector(vector.terms[:0], vector.weights[:0])  # The centre has its words already.
@@ -77,6 +71,15 @@ def place_post(
         slot = nearest_topic(topics, rules, clock, vector, hint_slot, hint)
         if slot == NO_SLOT:
             slot = open_topic(topics, clock)
+        else:
+            expect_topic(topics, slot, topics.centre_terms.shape[1])
+
+    # Most topics never get a second post, so a first is not worth signing.
+    may_be_copy = not post.is_retweet and len(vector.terms) >= _LEAST_TERMS_OF_A_COPY and topics.rows[slot].size > 0
+    if may_be_copy:
+        sign(vector.terms, results.least_hashes, results.bands)
+        for band in results.bands:
+            expect_trace(state.traces, band)
 
     entry = state.log[place(serial)]
     entry.time, entry.window, entry.author, entry.followers = clock.now, clock.window, post.author, post.followers

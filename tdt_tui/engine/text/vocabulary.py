@@ -59,7 +59,7 @@ class Weighting(NamedTuple):
     novelty_discount: float = 0.75
     background: float = 0.073
     vague: float = 1.5
-    vague_from: float = 40.0
+    vague_from: int = 40
     calm: float = 1.29
     burst_power: float = 0.36
     search_term_share: float = 0.18
@@ -224,8 +224,8 @@ def _weigh_words(vocabulary: Vocabulary, rules: Weighting, words: int) -> None:
 
 @step
 def _vagueness(rules: Weighting, usage: Row, word: Row) -> int:
-    excess = rules.vague * (1 - usage.named) * max(word.commonness - rules.vague_from, 0) * 0.1
-    return int(EXACT * (1 + excess * (word.kind != HASHTAG)) + 0.5)
+    excess = max(word.commonness - rules.vague_from, 0) * (word.kind != HASHTAG)
+    return int(EXACT + 0.5 + EXACT * rules.vague / 10 * (1 - usage.named) * excess)
 
 
 @step

@@ -14,6 +14,8 @@ from tdt_tui.engine.topics.table import NEVER, NO_RHYTHM, NO_SLOT, NOT_A_FLOOD, 
 
 HEAT_HALF_LIFE_BEATS = 4
 _SLOTS_TRIED = 8
+_TERMS_IN_A_CACHE_LINE = 16
+_TERMS_IN_A_POST = 32  # Seldom more.
 _MEAN_TIME_POSTS = 50
 _HEADLINE_FADE = 0.99
 _TWIN_SLACK = 3  # The most by which a merge score tends to exceed a join score.
@@ -72,10 +74,8 @@ def open_topic(topics: Topics, clock: Row) -> int:
         if coldest == 0:
             break
     topics.last_id[0] = topic
-    following = slot_of(topic + 1)
-    prefetch(topics.rows, following)
-    prefetch(topics.centre_terms, following)
-    prefetch(topics.centre_weights, following)
+    prefetch(topics.rows, slot_of(topic + 1))
+    expect_topic(topics, slot_of(topic + 1), _TERMS_IN_A_POST)
     head, row = topics.heads[slot_of(topic)], topics.rows[slot_of(topic)]
     head.id = topic
     head.last_seen = row.first_seen = row.mean_time = clock.now
@@ -88,6 +88,13 @@ def open_topic(topics: Topics, clock: Row) -> int:
     row.major_posts, row.major_span = clock.major_posts, clock.major_span
     row.alerted_at = row.major_at = NEVER
     return slot_of(topic)
+
+
+@step
+def expect_topic(topics: Topics, slot: int, terms: int) -> None:
+    for place in range(0, terms, _TERMS_IN_A_CACHE_LINE):
+        prefetch(topics.centre_terms[slot], place)
+        prefetch(topics.centre_weights[slot], place)
 
 
 @step

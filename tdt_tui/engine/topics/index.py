@@ -69,10 +69,11 @@ def clear_term(topics: Topics, term: int) -> None:
 @step
 def add_vector(topics: Topics, slot: int, vector: Vector, now: float, beat: float) -> None:
     row, terms, weights = topics.rows[slot], topics.centre_terms[slot], topics.centre_weights[slot]
+    known = row.terms
     for position in range(len(vector.terms)):
         term, weight = vector.terms[position], vector.weights[position]
         place = np.int32(-1)
-        for candidate in range(row.terms):
+        for candidate in range(known):
             place = max(place, np.int32(candidate) if terms[candidate] == term else np.int32(-1))
         row.squared_norm += weight * weight
         if place >= 0:
