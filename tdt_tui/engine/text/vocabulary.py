@@ -52,7 +52,7 @@ class Weighting(NamedTuple):
     """How a word's weight is made. See docs/methods.md."""
 
     settled_posts: float = 11_400.0
-    recent_posts: float = 183.0
+    recent_posts: float = 164.0
     prior_posts: float = 40.0
     rarity_power: float = 0.15
     idf_power: float = 0.06
@@ -60,12 +60,12 @@ class Weighting(NamedTuple):
     background: float = 0.073
     vague: float = 1.5
     vague_from: int = 40
-    calm: float = 1.29
+    calm: float = 1.2
     burst_power: float = 0.36
     search_term_share: float = 0.18
-    name_bonus: float = 0.17
+    name_bonus: float = 0.184
     crowding_power: float = 0.4
-    pivot: float = 0.8
+    pivot: float = 0.919
     by_kind: tuple[float, ...] = (1.0, 1.08, 1.05, 0.83, 0.62, 0.5, 0.35, 0.56)
 
 

@@ -25,18 +25,18 @@ class Clustering(NamedTuple):
     """When a post joins a topic and when topics merge. Times are in beats. See docs/methods.md."""
 
     threshold: float = TopicSettings().threshold
-    idle_unit: float = 6.3
-    idle_power: float = 0.4
-    size_power: float = 0.1
-    coherence_power: float = 0.16
-    lone_term_penalty: float = 0.55
+    idle_unit: float = 6.19
+    idle_power: float = 0.362
+    size_power: float = 0.101
+    coherence_power: float = 0.137
+    lone_term_penalty: float = 0.48
     link_evidence: float = 0.05
     reply_evidence: float = 0.08
     life: float = 150.0
-    merge_threshold: float = 0.176
+    merge_threshold: float = 0.169
     merge_gap_unit: float = 2.8
     merge_gap_power: float = 0.57
-    merge_overlap: float = 0.54
+    merge_overlap: float = 0.616
     merge_smaller_power: float = 0.01
     merge_larger_power: float = 0.05
     merge_lone_term_penalty: float = 0.27
