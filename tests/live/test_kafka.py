@@ -47,6 +47,14 @@ def test_partitions_merge_by_time_offsets_follow_the_store_and_alerts_are_publis
     assert published == {alert["id"]: alert for alert in alerts} != {}
 
 
+def test_a_message_with_no_post_does_not_hold_back_its_partition(cluster, store):
+    posts = list({post.created_at: post for post in POSTS[:80]}.values())
+    cluster.send("notices", [b"", b"{broken", {"delete": {"status": {"id_str": "1"}}}, b"", *posts])
+    with reading(cluster, "notices", store) as monitor:
+        run_to(monitor, len(posts))
+    assert stored_ids(store) == [post.id for post in posts]
+
+
 def test_any_supported_record_is_read_and_a_broken_one_is_counted(cluster, store):
     flat = {"Date": "2026-03-02 09:00", "Tweet": "a flat record, café", "User": "ann"}
     records = [

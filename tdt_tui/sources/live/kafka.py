@@ -17,6 +17,7 @@ from tdt_tui.sources.live.messages import MessageReader
 from tdt_tui.sources.live.partitions import Message, Partition, in_order
 from tdt_tui.sources.live.source import HTTP, RECORD_BYTES, TOO_LARGE, OutageError, Source, SourceError
 from tdt_tui.sources.live.track import Track
+from tdt_tui.sources.times import EPOCH
 
 _TIMEOUT = 10.0
 _POLL_SECONDS, _POLL_MESSAGES = 0.1, 1000
@@ -169,8 +170,8 @@ class Kafka(Source[Offsets]):
             if (post.retweet_of and not post.text) or self._track.takes(post):
                 events.append(post if post.id else replace(post, id=f"{partition.key}/{index}/{message.offset()}"))
         events += deletions
-        # A post dated far ahead must not hold back the rest of its partition.
-        due = min([sent, *(post.created_at for post in posts)])
+        # Neither a post dated far ahead nor a message with no post may hold back the rest of its partition.
+        due = min(sent, *(post.created_at for post in posts)) if posts else EPOCH
         partition.waiting.append(Message(due, message.offset(), events, time.monotonic()))
 
     def _release(self, partitions: Sequence[Partition]) -> None:
