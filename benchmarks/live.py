@@ -1,7 +1,7 @@
 """A live monitor against loopback stand-ins: how much it sustains, and what killing it does. Linux only.
 
-python benchmarks/live.py DATA                     400,000 posts at 10,000 a second, to store and dashboard
-python benchmarks/live.py DATA --posts 3000000     the same for five minutes, to see memory settle
+python benchmarks/live.py DATA                     500,000 posts at 10,000 a second, to store and dashboard
+python benchmarks/live.py DATA --posts 3000000     the same for five minutes, to follow its memory
 python benchmarks/live.py DATA --rate 0            as fast as the monitor will take them
 python benchmarks/live.py DATA --kills 20          Bluesky and Kafka, killed at random, against unbroken runs
 python benchmarks/live.py DATA --gaps              alerts after outages cut into real streams
@@ -154,6 +154,7 @@ def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., 
         time.sleep(2)
         started, (cpu_before, _) = time.time(), usage(process)
         server.go.set()
+        print(f"{'posts':>10} {'median lag':>11} {'worst lag':>10} {'memory':>9}")
         while done < posts and process.poll() is None:
             time.sleep(0.25)
             (entry,) = select(
@@ -161,18 +162,16 @@ def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., 
             )
             post = msgspec.json.decode(entry, type=Post)
             if (number := int(post.id[-13:])) < posts:
-                done = number + 1
-                samples.append((done, time.time() - post.created_at.timestamp(), usage(process)[1]))
+                before, done = done, number + 1
+                samples.append((time.time() - post.created_at.timestamp(), usage(process)[1]))
+                if 10 * done // posts > 10 * before // posts:
+                    lags, sizes = zip(*samples, strict=True)
+                    lag, samples = f"{statistics.median(lags):>10.2f}s {max(lags):>9.2f}s", []
+                    print(f"{done:>10,} {lag} {statistics.median(sizes):>6.0f} MB", flush=True)
         elapsed, cpu = time.time() - started, usage(process)[0] - cpu_before
     print(f"{done:,} posts, {done / elapsed:,.0f} a second, on {cpu / elapsed:.0%} of a core")
     river = river_speed(rows)
     print(f"{done / cpu:,.0f} a CPU second; river does {river:,.0f}, so {done / elapsed / river:.1f} times its speed")
-    print(f"{'posts':>10} {'median lag':>11} {'worst lag':>10} {'memory':>9}")
-    for tenth in range(10):
-        if part := [sample for sample in samples if tenth * posts < sample[0] * 10 <= (tenth + 1) * posts]:
-            _, lags, sizes = zip(*part, strict=True)
-            lag = f"{statistics.median(lags):>10.2f}s {max(lags):>9.2f}s"
-            print(f"{part[-1][0]:>10,} {lag} {statistics.median(sizes):>6.0f} MB")
     print(f"store: {store.stat().st_size / 1e6:,.0f} MB for {stored_count(store):,} posts")
 
 
@@ -210,7 +209,8 @@ def kill_often(name: str, folder: Path, kills: int, ids: list[str], options: lis
         is_sound = connection.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
     checks = {
         "store sound": is_sound,
-        "every post once": stored_ids(stores[0]) == ids,
+        "every post once": sorted(stored_ids(stores[0])) == sorted(ids),
+        "in order": stored_ids(stores[0]) == ids,
         "same alerts": broken == unbroken,
     }
     print(f"{name}: {kills} kills, {len(ids):,} posts, {len(broken)} alerts; {checks}")
@@ -281,7 +281,7 @@ def cut_gaps(data: Path) -> None:
 def main() -> int:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--posts", type=int, default=400_000)
+    parser.add_argument("--posts", type=int, default=500_000)
     parser.add_argument("--rate", type=int, default=10_000)
     parser.add_argument("--headless", action="store_true")
     parser.add_argument("--kills", type=int, default=0)

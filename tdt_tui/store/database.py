@@ -34,7 +34,8 @@ class Database:
             if self.path.exists() and not self.path.is_file():
                 raise StoreError(f"{self.path}: not a regular file; name a file for the store, such as tdt.sqlite")
             if not read_only:
-                self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                with suppress(FileExistsError):  # If that is a file, the next line says so more clearly.
+                    self.path.parent.mkdir(mode=0o700, parents=True)
                 os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT, 0o600))
             uri = f"{self.path.resolve().as_uri()}?mode={'ro' if read_only else 'rw'}"
             self._connection = sqlite3.connect(uri, uri=True, check_same_thread=False)

@@ -102,6 +102,15 @@ def test_a_server_that_is_not_jetstream_is_named_and_a_redirect_is_not_followed(
     assert not elsewhere.requests
 
 
+def test_an_address_that_can_never_work_is_not_retried(store):
+    with (
+        Jetstream() as server,
+        pytest.raises(TdtError, match="not a WebSocket address: fragment"),
+        monitoring("bluesky", "--url", f"{server.url}/#part", "--store", store) as monitor,
+    ):
+        run_to(monitor, 1)
+
+
 def test_a_frame_too_large_to_receive_is_stepped_over_as_a_gap(store):
     events = [post(1, "a", "before"), post(2, "a", "x" * (9 << 20)), post(3, "a", "after")]
     with Jetstream(events) as server, monitoring("bluesky", "--url", server.url, "--store", store) as monitor:

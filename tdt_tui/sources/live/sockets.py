@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.exceptions import ConnectionClosed, InvalidStatus, InvalidURI, WebSocketException
 from websockets.frames import DATA_OPCODES, CloseCode, Frame
 from websockets.protocol import Event
 from websockets.sync.client import ClientConnection, connect
 
 from tdt_tui.network import TIMEOUT, explain, is_loopback
-from tdt_tui.sources.live.source import HTTP, RATE, OutageError
+from tdt_tui.sources.live.source import HTTP, RATE, OutageError, SourceError
 
 _POLL_SECONDS = 0.05  # How soon a quiet read notices that it should stop.
 FRAME_BYTES = 8 << 20  # A larger frame ends the connection. A merely large one is skipped by the source.
@@ -104,6 +104,8 @@ def opened(url: str, headers: Mapping[str, str] | None = None) -> Iterator[Socke
             yield cast(Socket, connection)
     except _DeclinedError as declined:
         raise StatusError(url, declined.args[0]) from None
+    except InvalidURI as error:
+        raise SourceError(f"not a WebSocket address: {error.msg}") from None
     except ConnectionClosed as closed:
         if closed.sent and closed.sent.code == CloseCode.MESSAGE_TOO_BIG:
             raise OversizedError(f"a frame was larger than {FRAME_BYTES >> 20} MiB") from None
