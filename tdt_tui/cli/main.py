@@ -33,7 +33,7 @@ def parse(words: list[str]) -> Namespace:
     parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, purpose in COMMANDS.items():
-        command = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
+        command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if words[:1] == [name]:
             module = import_module(f"tdt_tui.cli.{name}")
             module.add_arguments(command)
