@@ -48,7 +48,7 @@ def rehearse_predictor(run: Run, model: Model, alert_probability: float) -> dict
     """The judgements that raise an alert, with the chance given, which the outcomes so far have recalibrated."""
     rows, ledger, alerts = run.judgements, Ledger(), {}
     log_odds = model.odds.of(rows["features"])
-    bars = bar(alert_probability, rows["is_ritual"], model.slack().of(rows["features"]))
+    bars = bar(alert_probability, rows["is_ritual"], model.slack(rows["features"]))
     for row in np.flatnonzero(rows["is_major"] | (logistic(log_odds + _LARGEST_SHIFT) >= bars)).tolist():
         if rows["is_major"][row]:
             _catch_up(run, ledger, row)

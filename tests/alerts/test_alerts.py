@@ -61,6 +61,14 @@ def test_a_warning_with_time_to_spare_or_too_late_must_be_surer():
     assert odds == pytest.approx([5, 1, 1, 2, 5])
 
 
+def test_a_burst_is_not_held_back_as_late_for_an_old_stray_post(new_desk):
+    desk = new_desk().chatter(12)
+    desk.story(TRAM, 1)
+    desk.chatter(20).story(TRAM, 49)
+    assert desk.kinds() == ["emerging", "major"]
+    assert desk.alerts[0].probability < bar(desk.engine.config.alerts.probability, False, -1)
+
+
 def test_an_offshoot_of_a_major_story_raises_no_alert_but_another_story_does(desk):
     first = desk.story(f"Zorblat {TRAM}", 120)
     desk.chatter(3)

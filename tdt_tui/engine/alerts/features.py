@@ -32,6 +32,7 @@ FEATURES = (
     "part of stream",
     "stream surge",
 )
+TIME_IN_SPAN, TIME_OF_LATER_HALF = FEATURES.index("time in span"), FEATURES.index("time of later half")
 _SHORTEST = 1e-4  # Of the span.
 _STREAM_POSTS = 100  # Over which the stream's present pace is measured.
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tdt_tui.engine.alerts.claims import claim_on
-from tdt_tui.engine.alerts.features import FEATURES, describe
+from tdt_tui.engine.alerts.features import FEATURES, TIME_IN_SPAN, TIME_OF_LATER_HALF, describe
 from tdt_tui.engine.alerts.kin import KIN, MOST_KIN, find_kin, strong_terms
-from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, logistic, weighted
+from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, Predictor, bar, logistic, slack_of, weighted
 from tdt_tui.engine.alerts.rituals import note_burst
 from tdt_tui.engine.compiled import TINY, Row, Table, prefetch, shared, step
 from tdt_tui.engine.hashing import NO_KEY
@@ -127,7 +127,8 @@ def _predict(state: State, predictor: Predictor, bench: Bench, slot: int, judgem
     authority = weigh_authority(state, topic, bench.balance)
     describe(state, slot, bench.gauge.measures[0], authority, words, judgement.features)
     judgement.log_odds = weighted(predictor.odds, judgement.features)
-    judgement.slack = weighted(predictor.slack, judgement.features)
+    features = judgement.features
+    judgement.slack = slack_of(weighted(predictor.wait, features), features[TIME_IN_SPAN], features[TIME_OF_LATER_HALF])
     return words
 
 

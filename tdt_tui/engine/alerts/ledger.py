@@ -11,9 +11,8 @@ from tdt_tui.engine.compiled import Row
 from tdt_tui.engine.postlog import NO_TOPIC
 from tdt_tui.engine.snapshot import Outcome, Score
 
-SAME_STORY = 0.09  # The overlap with topics already told, summed, from which a topic is not news.
+SAME_STORY = 0.06  # The overlap with topics already told, summed, from which a topic is not news.
 CLAIMED = 0.15  # Likewise for the claim of large topics on its words.
-_RELEASE = 0.5  # One that was held back must fall to this share of both.
 _REMEMBERED = 1000  # Outcomes and lead times.
 _CALIBRATING_CALLS = 200
 _SHIFT_PRIOR = 0.4  # The standard deviation of the shift, before any outcome is known.
@@ -68,14 +67,13 @@ class Ledger(msgspec.Struct):
         alerted = {call.topic for call in self.calls if call.deadline >= now}
         if (topic := int(judgement["topic"])) in alerted:
             return topic
-        echoes = {echo for echo, end in self.echoes.items() if end >= now}
+        known = alerted | {echo for echo, end in self.echoes.items() if end >= now}
         kin = judgement["kin"].tolist()
-        usual = min(overlap for _, overlap, _ in kin)  # In a narrow stream, every topic overlaps many others.
-        told = [(overlap - usual, other) for other, overlap, is_major in kin if is_major or other in alerted | echoes]
-        share = _RELEASE if topic in echoes else 1
-        if sum(overlap for overlap, _ in told) >= share * SAME_STORY:
+        usual = 2 * min(overlap for _, overlap, _ in kin)  # In a narrow stream, every topic overlaps many others.
+        told = [(max(overlap - usual, 0), other) for other, overlap, is_major in kin if is_major or other in known]
+        if sum(overlap for overlap, _ in told) >= SAME_STORY:
             return int(max(told)[1])
-        return NO_TOPIC if judgement["claim"] >= share * CLAIMED else None
+        return NO_TOPIC if judgement["claim"] >= CLAIMED else None
 
     def admit(self, number: int, judgement: Row) -> bool:
         """Whether a topic that has passed the bar is news. If it is, the alert of this number is taken as given."""

@@ -6,8 +6,8 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from tdt_tui.engine.alerts.features import FEATURES
-from tdt_tui.engine.alerts.predictor import Predictor, Sum
+from tdt_tui.engine.alerts.features import FEATURES, TIME_IN_SPAN, TIME_OF_LATER_HALF
+from tdt_tui.engine.alerts.predictor import Predictor, Sum, slack_of
 from tdt_tui.engine.compiled import Floats
 from tdt_tui.errors import InputError
 
@@ -50,13 +50,13 @@ class Model(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     wait_errors: tuple[Number, Number, Number]  # Its 10th, 50th and 90th percentile error.
     examples: Examples
 
-    def slack(self) -> Linear:
-        """The logarithm of the expected wait over half the time since the first post within the span."""
-        weights = self.wait.weights | {"time in span": self.wait.weights.get("time in span", 0.0) - 1}
-        return Linear(self.wait.bias + self.wait_errors[1] + 1, weights)
+    def slack(self, features: Floats) -> Floats:
+        wait = self.wait.of(features) + self.wait_errors[1]
+        return np.asarray(slack_of(wait, features[:, TIME_IN_SPAN], features[:, TIME_OF_LATER_HALF]))
 
     def predictor(self) -> Predictor:
-        return Predictor(*(Sum(formula.vector(), float(formula.bias)) for formula in (self.odds, self.slack())))
+        wait = Sum(self.wait.vector(), float(self.wait.bias + self.wait_errors[1]))
+        return Predictor(Sum(self.odds.vector(), float(self.odds.bias)), wait)
 
 
 class _Versioned(msgspec.Struct):

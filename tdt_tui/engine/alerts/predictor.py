@@ -18,7 +18,7 @@ class Sum(NamedTuple):
 
 class Predictor(NamedTuple):
     odds: Sum  # Logistic regression.
-    slack: Sum  # Below zero, most of a topic's way to major is behind it.
+    wait: Sum  # The logarithm of the expected time to major.
 
 
 @step
@@ -32,6 +32,15 @@ def weighted(formula: Sum, features: Floats) -> float:
 @shared
 def logistic(odds: Any) -> Any:
     return 0.5 + 0.5 * np.tanh(odds / 2)
+
+
+@shared
+def slack_of(wait: Any, time_in_span: Any, time_of_later_half: Any) -> Any:
+    """The expected wait over half the time that a topic has been growing. Times and result are logarithms to base 2.
+
+    Below zero, most of its way to major is behind it. A fresh burst is never so, however old its first stray post.
+    """
+    return np.maximum(wait - time_in_span + 1, np.minimum(wait - time_of_later_half - 1, 0.0))
 
 
 @shared
