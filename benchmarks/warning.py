@@ -22,11 +22,11 @@ from tdt_tui import Config, Engine, Post, Recording
 from tdt_tui.config import override
 from tdt_tui.durations import format_duration
 from tdt_tui.engine.alerts.features import LECTURE_SIGNALS
+from tdt_tui.engine.alerts.learners import LEARNERS, fit_learner
 from tdt_tui.engine.alerts.model import SHIPPED_MODEL, Model, encode_model, load_model
 from tdt_tui.engine.snapshot import Scales
 from tdt_tui.learning.alert_scores import BY_HOT, MAJORS, OwnOutcomes, Tally, f1_interval, tally
 from tdt_tui.learning.evaluation import Comparison, best_rule, check_forecasts, compare, forecast_lines, pool
-from tdt_tui.learning.learners import LEARNERS, fit_learner
 from tdt_tui.learning.rehearsal import rehearse_predictor, rehearse_rule
 from tdt_tui.learning.runs import Run, record_run
 from tdt_tui.learning.training import ODDS_FEATURES, Lessons, fit_model, lessons_of, record_runs

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tdt_tui.durations import format_duration
+from tdt_tui.engine.alerts.learners import LEARNERS, fit_learner
 from tdt_tui.engine.alerts.model import Model
 from tdt_tui.engine.alerts.predictor import HORIZON_SPANS, logistic
 from tdt_tui.engine.compiled import Floats, Table
 from tdt_tui.learning.alert_scores import LabelledEvents, OwnOutcomes, Tally, f1_interval, pooled, tally
-from tdt_tui.learning.learners import LEARNERS, fit_learner
 from tdt_tui.learning.rehearsal import RULES, Rule, rehearse_predictor, rehearse_rule
 from tdt_tui.learning.runs import NO_ROW, Run
 

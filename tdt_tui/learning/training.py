@@ -8,10 +8,10 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from tdt_tui.config import Config, override
 from tdt_tui.engine.alerts.features import FEATURES, LECTURE_SIGNALS
+from tdt_tui.engine.alerts.learners import is_detected
 from tdt_tui.engine.alerts.model import MODEL_FORMAT, Examples, Linear, Model
 from tdt_tui.engine.compiled import Floats, Ints, Table
 from tdt_tui.errors import InputError
-from tdt_tui.learning.learners import is_detected
 from tdt_tui.learning.runs import NO_ROW, Run, record_run
 from tdt_tui.posts import Post
 from tdt_tui.store.marks import RIGHT, Mark

@@ -11,9 +11,9 @@ import pytest
 from tdt_tui import Config, Engine, Post, Recording, TdtError
 from tdt_tui.cli.main import main
 from tdt_tui.config import ProfileSettings, override
+from tdt_tui.engine.alerts.learners import LEARNERS
 from tdt_tui.engine.alerts.model import SHIPPED_MODEL, load_model
 from tdt_tui.learning.alert_scores import OwnOutcomes, Tally, f1_interval, tally
-from tdt_tui.learning.learners import LEARNERS
 from tdt_tui.learning.rehearsal import rehearse_predictor
 from tdt_tui.learning.relevance import RelevanceFilter
 from tdt_tui.learning.runs import record_run

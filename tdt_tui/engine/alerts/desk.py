@@ -53,7 +53,7 @@ class Desk:
     ) -> None:
         self._model, self._learner = load_model(config.alerts.model), None
         if config.alerts.learner != "predictor":
-            from tdt_tui.learning.learners import fit_learner  # scikit-learn is slow to import.
+            from tdt_tui.engine.alerts.learners import fit_learner  # scikit-learn is slow to import.
 
             self._learner = fit_learner(config.alerts.learner, self._model.examples)
         self.judge = Judge(self._model.predictor(), np.zeros(1, DIALS), load_alphabet())
