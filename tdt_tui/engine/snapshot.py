@@ -137,7 +137,7 @@ class Alert:
     level: Level = "desk"
     label: Label | None = None
     story: int = 0  # The number of the first alert about the same story; 0 if it is not followed.
-    headline_id: str = ""  # The post that raised a `watch` or an `update`, or else the topic's most representative.
+    headline_id: str = ""  # The post that raised a `watch` or an `update`, or else one with most of `words`.
 
 
 @dataclass(frozen=True, slots=True)

@@ -144,7 +144,7 @@ class Pages(dict[str, Page]):
         if view.page == "topic":
             return Wish(topic=view.topic, anchor=view.anchor, depth="full")
         if view.page == "alerts":
-            return Wish(filter=view.filter, topic=self.history.topic(), depth="brief")
+            return Wish(filter=view.filter, topic=self.history.topic(), depth="brief", thread=self.history.cause())
         if view.page == "shift":
             return Wish(since=view.since)
         if view.page == "posts":

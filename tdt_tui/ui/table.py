@@ -21,7 +21,7 @@ class Column(Generic[Item]):
 class Table(Generic[Item]):
     def __init__(self, columns: Sequence[Column[Item]], width: int) -> None:
         *self.columns, self.last = columns
-        wanted = max(self.last.width, width * 3 // 8)
+        wanted = max(self.last.width, width // 3)
         while self.columns and self.indent + wanted > width:
             self.columns.remove(min(reversed(self.columns), key=lambda column: column.rank))
         self.room = width - self.indent

@@ -230,10 +230,14 @@ class Desk:
 
     def _raise(self, kind: AlertKind, slot: int, turn: Turn | None = None, **details: Any) -> Alert:
         alert = self.triage.graded(replace(self._views.alert(self._next_number(), kind, slot), **details), slot, turn)
-        return self._keep(alert, [*self._kept.shown([turn.lead if turn else NO_POST]), self._views.headline(slot)])
+        if lead := self._kept.shown([turn.lead if turn else NO_POST]):
+            return self._keep(alert, lead)
+        posts = filter(None, [self._views.headline(slot), *self._views.latest_posts(slot)])
+        return self._keep(alert, sorted(posts, key=lambda post: -sum(word in post.text for word in alert.words)))
 
-    def _keep(self, alert: Alert, headlines: Sequence[Post | None]) -> Alert:
-        if headline := next(filter(None, headlines), None):
+    def _keep(self, alert: Alert, headlines: Sequence[Post]) -> Alert:
+        """The first of the posts, if there are any, is its headline."""
+        for headline in headlines[:1]:
             alert = replace(alert, headline_id=headline.id)
             self._headlines.append(headline)
         self._alerts[:] = [*self._alerts[1 - _KEPT_ALERTS :], alert]

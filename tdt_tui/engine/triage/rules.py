@@ -9,6 +9,7 @@ import msgspec
 
 from tdt_tui.config import WatchRule
 from tdt_tui.engine.alerts.matching import is_from, whole_words, words_in
+from tdt_tui.engine.queries.digest import is_retweet
 from tdt_tui.errors import ConfigError
 from tdt_tui.posts import Post
 
@@ -75,7 +76,7 @@ def plain_names(authors: Collection[str]) -> frozenset[str]:
 
 
 def kind_of(post: Post) -> str:
-    if post.retweet_of or post.text.startswith("RT @"):
+    if is_retweet(post):
         return "retweet"
     return "reply" if post.reply_to else "quote" if post.quote_of else "original"
 
@@ -88,8 +89,12 @@ def matches(rule: WatchRule, posts: Sequence[Post], ours: Collection[str]) -> Se
     if authors := plain_names(rule.authors):
         places = [at for at in places if posts[at].author.casefold() in authors]
     if rule.words:
-        search = whole_words(rule.words).search
-        places = [at for at in places if search(posts[at].text.casefold())]
+        # Plain searches rule out most posts several times as fast as the pattern.
+        texts, search = {at: posts[at].text.casefold() for at in places}, whole_words(rule.words).search
+        clues = {max(phrase.casefold().split(), key=len).removesuffix("*") for phrase in rule.words}
+        everything = "\n".join(texts.values())
+        likely = {at for clue in clues if clue in everything for at, text in texts.items() if clue in text}
+        places = [at for at in sorted(likely) if search(texts[at])]
     if rule.kinds:
         places = [at for at in places if kind_of(posts[at]) in rule.kinds]
     return [at for at in places if not is_from(posts[at], ours)] if rule.outside else places

@@ -41,23 +41,20 @@ def _score(score: Score) -> list[Line]:
     return [*([count] for count in counts), *lead]
 
 
-def _tagged(row: AlertRow) -> str:
-    return "".join(f"[{tag}] " for tag in (row.verdict, row.alert.label) if tag) + row.title
+def _title(row: AlertRow) -> Span:
+    tags = row.verdict, "page" * (row.alert.level == "page"), row.alert.label
+    role = sign_of("page")[1] if row.alert.level == "page" else "dim" if row.alert.level == "digest" else "strong"
+    return "".join(f"[{tag}] " for tag in tags if tag) + row.title, "" if row.is_acknowledged else role
 
 
 COLUMNS: list[Column[AlertRow]] = [
     Column("", 3, lambda row: ("", "") if row.is_acknowledged else ("new", "accent bold")),
     Column("Time", 12, lambda row: (stamp(row.alert.time), "dim")),
     Column("Kind", 12, lambda row: labelled(row.alert.kind), is_left=True),
-    Column("Level", 6, lambda row: (row.alert.level, sign_of(row.alert.level)[1]), rank=8, is_left=True),
     Column("Odds", 4, lambda row: (f"{row.alert.probability:.0%}" * (row.alert.kind == "emerging"), ""), rank=4),
     Column("Posts", 5, lambda row: (compact(row.alert.signals.size), ""), rank=3),
     Column("Outcome, lead", 14, lambda row: outcome(row.alert), rank=7, is_left=True),
-    Column(
-        "Topic",
-        24,
-        lambda row: (_tagged(row), "" if row.is_acknowledged else "strong"),
-    ),
+    Column("Topic", 24, _title),
 ]
 
 
@@ -99,8 +96,15 @@ class Alerts(Listing[AlertRow]):
         row = self.current()
         return row.alert.topic if row else 0
 
+    def cause(self) -> str:
+        """The id of the one post that raised the alert, if one did."""
+        row = self.current()
+        return row.alert.headline_id if self._is_full and row and row.alert.kind in ("watch", "update") else ""
+
     def post(self) -> Post | None:
-        frame = self.view.frame
+        frame, cause = self.view.frame, self.cause()
+        if frame and cause:
+            return next((post for _, post in frame.thread if post.id == cause), None)
         return super().post() if frame and frame.selected == self.topic() else None
 
     def opening(self) -> Opening | None:

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 from tdt_tui.driver.frames import Frame, ShiftRow
+from tdt_tui.engine.queries.digest import is_retweet
 from tdt_tui.engine.snapshot import Strand
 from tdt_tui.posts import Post
 from tdt_tui.ui.colours import sign_of
@@ -17,7 +18,7 @@ from tdt_tui.ui.view import View
 def response_lines(view: View, frame: Frame, answer: Post | None, note: str, width: int) -> list[Line]:
     lines = wrap(f"Note: {note}", width, "special", most=3) if note else []
     if answer:
-        return lines + post_lines(view, answer, width, 2, label="Our latest")
+        return lines + post_lines(view, answer, width, 2, label="Ours, via" if is_retweet(answer) else "Our latest")
     return lines + [[("Our latest ", "special bold"), ("none seen", "warning")]] * bool(frame.snapshot.profile.accounts)
 
 
