@@ -1,6 +1,7 @@
 import json
 import logging
 from io import BytesIO
+from pathlib import Path
 
 import pytest
 
@@ -48,6 +49,11 @@ def test_a_webhook_that_is_down_gets_each_alert_once_it_is_back_even_after_a_res
     assert [{key: sent[key] for key in alerts[0]} for sent in receiver.received] == alerts
     assert receiver.requests[-1].headers["Idempotency-Key"] == alerts[-1]["id"]
     assert alerts[0]["link"].startswith("https://bsky.app/profile/did:plc:")
+    assert all(
+        sent["headline"] and "headline" not in kept for sent, kept in zip(receiver.received, alerts, strict=True)
+    )
+    assert main(["handover", str(store), "--since", "start", "-o", "handover.json", *SMALL_MAJOR]) == 0
+    assert json.loads(Path("handover.json").read_text())["opened"] > 0
     assert SECRET not in caplog.text
     assert SECRET.encode() not in every_byte(store)
 

@@ -11,7 +11,7 @@ _NEGATIVE = -0.05  # The library's own threshold.
 _LONGEST_TEXT = 600
 _NOT_PROSE = re.compile(r"^RT (?=@)|@[\w.-]*\w:?|https?://\S*|&\w+;")
 _WORD = re.compile(r"[^\W\d_]{2,}")
-_ENGLISH_SHARE = 0.85  # Of words that are in the list of common English ones.
+_ENGLISH_SHARE = 0.72  # Of words that are common in English. English posts have about 95%, and French ones 55%.
 _LANGUAGE_POSTS = 12
 
 # People write differently to an organisation. VADER takes the words of a request for praise...
