@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 from tdt_tui.config import Level
 from tdt_tui.engine.snapshot import Label
+from tdt_tui.engine.triage.tone import Tone
 
 _HOSTILE = 0.5  # The share of negative posts from which a mere prediction pages.
-_BENIGN = 0.2  # Below this, not even a major story does.
+_WELCOME = 0.6  # Likewise of positive ones, for a major story not to. Damaging facts often read as neutral.
 
 
 class Case(NamedTuple):
     label: Label | None
-    negative: Callable[[], float | None]  # Asked only where it decides, since it is slow.
+    tone: Callable[[], Tone | None]  # Asked only where it decides, since it is slow.
     is_major: bool
     is_watched: bool  # A watch rule has lately fired in the story.
     has_paged: bool
@@ -28,10 +29,13 @@ def level_of(case: Case) -> tuple[Level, str]:
         return "desk", "this story has paged already"
     if case.is_watched:
         return "page", "a watch rule has fired in this story"
-    if (negative := case.negative()) is None:
+    if not (tone := case.tone()):
         return ("page", "it is major, and its tone is unknown") if case.is_major else ("desk", "")
-    is_urgent = negative >= (_BENIGN if case.is_major else _HOSTILE)
-    return "page" if is_urgent else "desk", f"{negative:.0%} of its latest posts are negative"
+    is_urgent = tone.positive < _WELCOME if case.is_major else tone.negative >= _HOSTILE
+    return (
+        "page" if is_urgent else "desk",
+        f"its latest posts are {tone.negative:.0%} negative, {tone.positive:.0%} positive",
+    )
 
 
 def level_of_update(case: Case, is_sharp: bool) -> tuple[Level, str]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from tdt_tui.posts import Post
 
-_NEGATIVE = -0.05  # The library's own threshold.
+_LEAST_VALENCE = 0.05  # The library's own threshold.
 _LONGEST_TEXT = 600
 _NOT_PROSE = re.compile(r"^RT (?=@)|@[\w.-]*\w:?|https?://\S*|&\w+;")
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -24,7 +24,18 @@ _GRIEVANCES = """wait waited waiting hold queue queues queuing queueing late del
 _GRIEVANCE = -1.2  # On a scale to -4. VADER rates "delay" -1.3.
 
 
+class Tone(NamedTuple):
+    """Shares of posts. The rest are neutral."""
+
+    negative: float
+    positive: float
+
+
 def negative_share(posts: Sequence[Post]) -> float | None:
+    return tone.negative if (tone := tone_of(posts)) else None
+
+
+def tone_of(posts: Sequence[Post]) -> Tone | None:
     """Among the English posts; None unless most are. Posts that name no language are judged together."""
     posts = [post for post in posts if post.text]
     unnamed = [post for post in posts if post.lang in ("", "und")]
@@ -33,7 +44,8 @@ def negative_share(posts: Sequence[Post]) -> float | None:
         english += unnamed
     if 2 * len(english) <= len(posts):
         return None
-    return sum(valence(post.text) <= _NEGATIVE for post in english) / len(english)
+    scores = [valence(post.text) for post in english]
+    return Tone(*(sum(sign * score >= _LEAST_VALENCE for score in scores) / len(scores) for sign in (-1, 1)))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
@@ -29,7 +30,7 @@ from tdt_tui.engine.triage.sentry import (
     least_strand,
 )
 from tdt_tui.engine.triage.stories import Stories, Story
-from tdt_tui.engine.triage.tone import negative_share
+from tdt_tui.engine.triage.tone import tone_of
 from tdt_tui.engine.triage.wording import Wording
 from tdt_tui.engine.views import TopicViews, moment
 
@@ -117,7 +118,7 @@ class Triage:
         watched = (past.topic for past in self._record.firings if now - past.time <= span)
         case = Case(
             alert.label,
-            negative=lambda: negative_share(self._views.latest_posts(slot)),
+            tone=lambda: tone_of(self._views.latest_posts(slot)),
             is_major=bool(self._rows[slot]["major_at"] != NEVER),
             is_watched=any(self._survivor(topic) in topics for topic in watched),
             has_paged=story.paged_at is not None and now - story.paged_at < _PAGE_SPANS * span,
@@ -162,45 +163,46 @@ class Triage:
         return story
 
     def _strand(self) -> Turn | None:
-        clock, duty, now = self._clock, self._duty, float(self._clock["now"])
+        clock, duty, heads = self._clock, self._duty, self._state.topics.heads
         lead = int(duty["lead"] if clock["posts"] - duty["lead"] < _RECENT_POSTS else clock["posts"])
-        home = self._survivor(int(duty["owner"]))
-        if home == NO_TOPIC or self._state.topics.heads[slot_of(home)]["id"] != home:
+        home, size, posts = self._survivor(int(duty["owner"])), float(duty["strand"]), self._kept.shown([lead])
+        if not posts or home == NO_TOPIC or heads[slot_of(home)]["id"] != home:
             return None
         if not duty["is_thread"] and self._state.log[lead % LOGGED_POSTS]["topic"] != home:
             return None  # The post only happens to share the word.
-        if not (posts := self._kept.shown([lead])):
-            return None
-        story, wording = self._stories.holding(home), Wording(self._state, posts)
+        story, wording = self._stories.holding(home), cache(lambda: Wording(self._state, posts))
         if not story:
-            story, debt = self._stories.creditor(wording.debts())
+            story, debt = self._stories.creditor(wording().debts())
             story = story if debt >= _SAME_SUBJECT else None
         if not story or duty["since"] <= story.opened:  # What opened a story is no turn in it.
             return None
-        topics, size = self._stories.topics_of(story), float(duty["strand"])
-        recent = self._entries(self.serials()[-clock["posts"] :])
-        ages = now - recent["time"][np.isin(recent["topic"], [*topics, home])]
-        if size < _STRAND_SHARE * np.exp2(-ages / half_life(clock)).sum():
+        topics = self._stories.topics_of(story)
+        if size < _STRAND_SHARE * self._fresh_posts({*topics, home}):
             return None
         label, (post_id,) = self.label_of(np.array([lead])), self._kept.ids([lead])
-        strand = self._noted(story, Strand(moment(now), wording.novelties(_STRAND_WORDS), post_id, round(size), label))
-        fatigue = np.exp2((np.array(story.updates) - now) / (_FATIGUE_HALF_LIVES * half_life(clock))).sum()
-        bar = least_strand(clock) * 2**fatigue * (_OUR_STRAND if label == "ours" else 1)
-        is_rested = not story.updates or now - story.updates[-1] >= _REST_HALF_LIVES * half_life(clock)
-        if (
-            strand.alert
-            or not is_rested
-            or not strand.words
-            or size < bar
-            or label == "mass tagging"
-            or not self._has_room(story)
-        ):
+        words = wording().novelties(_STRAND_WORDS)
+        strand = self._noted(story, Strand(moment(clock["now"]), words, post_id, round(size), label))
+        if strand.alert or not strand.words or size < self._bar(story, label):
             return None
-        heads = self._state.topics.heads
         live = [slot_of(topic) for topic in topics if heads[slot_of(topic)]["id"] == topic]
         main = max([] if home in topics else live, key=lambda slot: self._rows[slot]["size"], default=slot_of(home))
         why = f"a new strand has drawn about {round(size):,} posts in {format_duration(half_life(clock) * 1.5)}"
         return Turn("update", main, why, lead, story, strand)
+
+    def _fresh_posts(self, topics: set[int]) -> float:
+        """Faded as a strand's are."""
+        log, places = self._state.log, self.serials()[-self._clock["posts"] :] % LOGGED_POSTS
+        recent = log["topic"][places]
+        times = np.concatenate([log["time"][places[recent == topic]] for topic in sorted(topics)])
+        return float(np.exp2((times - self._clock["now"]) / half_life(self._clock)).sum())
+
+    def _bar(self, story: Story, label: Label | None) -> float:
+        """Each update raises it for a while, which keeps the day's last ones for the largest turns."""
+        ages = (self._clock["now"] - np.array(story.updates)) / half_life(self._clock)
+        if label == "mass tagging" or not self._has_room(story) or (ages < _REST_HALF_LIVES).any():
+            return np.inf
+        fatigue = np.exp2(-ages / _FATIGUE_HALF_LIVES).sum()
+        return float(least_strand(self._clock) * 2**fatigue * (_OUR_STRAND if label == "ours" else 1))
 
     def _noted(self, story: Story, strand: Strand) -> Strand:
         """A strand that is reported again, perhaps by another of its words, has grown."""
