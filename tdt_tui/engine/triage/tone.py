@@ -60,7 +60,7 @@ def _prose(text: str) -> str:
 
 def _is_english(posts: Sequence[Post]) -> bool:
     words = [word for post in posts for word in _WORD.findall(re.sub(r"#\w+", "", _prose(post.text)).casefold())]
-    return sum(word in _english_words() for word in words) > _ENGLISH_SHARE * len(words)
+    return sum(word in _english_words() for word in words) > min(_ENGLISH_SHARE * len(words) + 1, len(words) - 1)
 
 
 @cache
