@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
 from tdt_tui.errors import TdtError
@@ -24,6 +25,7 @@ COMMANDS = {
     "train": "fit a predictor to recordings",
     "evaluate": "score the topics and alerts of a recording",
 }
+_BATCH_COMMANDS = "analyze", "themes", "train", "evaluate"  # They run the engine, with no screen of their own.
 _COLLECT_AFTER = 100_000  # New objects. At Python's own threshold, sweeping numba's heap takes a tenth of a run.
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
@@ -31,7 +33,7 @@ _PIPE_CLOSED = 141
 
 def parse(words: list[str]) -> Namespace:
     parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if words[:1] == [name]:
@@ -46,7 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     atexit.register(gc.freeze)  # Spares the exit a last sweep.
     args = parse(sys.argv[1:] if argv is None else list(argv))
     try:
-        code: int = args.run(args)
+        with _surroundings(args.command):
+            code: int = args.run(args)
         sys.stdout.flush()
     except TdtError as error:
         print(f"tdt: {safe_text(str(error))}", file=sys.stderr)
@@ -58,3 +61,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _PIPE_CLOSED
     return code
+
+
+def _surroundings(command: str) -> AbstractContextManager[object]:
+    if command not in _BATCH_COMMANDS:
+        return nullcontext()
+    from tdt_tui.cli.progress import telling_of_compilation
+
+    return telling_of_compilation()

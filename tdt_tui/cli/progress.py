@@ -2,6 +2,8 @@
 
 import sys
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tdt_tui.outputs.safe_text import safe_text
@@ -17,6 +19,15 @@ def watched(recording: "Recording") -> Iterator[Batch]:
     report_problems(recording)
 
 
+def telling_of_compilation() -> AbstractContextManager[object]:
+    """Within this, a terminal is told why a first run is slow."""
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from tdt_tui.engine.warming import COMPILING, when_compiling
+
+    return when_compiling(cache(lambda: print(f"tdt: {COMPILING}", file=sys.stderr)))
+
+
 def report_problems(recording: "Recording") -> None:
     for problem in recording.problems():
         print(f"tdt: {safe_text(problem)}", file=sys.stderr)
@@ -26,14 +37,10 @@ def _with_bar(recording: "Recording") -> Iterator[Batch]:
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-    from tdt_tui.engine.compiled import is_first_run
-
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task, posts = bar.add_task(f"Reading {safe_text(recording.name)}", total=None), 0
         for batch in recording:
-            if not posts and is_first_run():
-                bar.update(task, description="Compiling the engine, on this first run only")
             yield batch
             posts += len(batch.posts)
             bar.update(task, description=f"{posts:,} posts", total=batch.progress and 1, completed=batch.progress)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tdt_tui.config import Config
 from tdt_tui.driver.feed import Phase
-from tdt_tui.driver.frames import Wish
 from tdt_tui.driver.tape import Cursor, Page, Tape
 from tdt_tui.driver.worker import IDLE, Worker
 from tdt_tui.posts import Batch, Post, placed
@@ -57,7 +56,7 @@ class Player(Worker):
         self._notifier: ReplayNotifier | None = None
         self._speed = speed
         self._opening_posts = 0 if speed else opening_posts
-        self._skips_gaps, self._is_compiling = True, False
+        self._skips_gaps = True
         self._is_paused = is_paused
         self._goal: Goal | None = None
         self._cursor = Cursor()
@@ -100,7 +99,6 @@ class Player(Worker):
         from tdt_tui.driver.history import History
         from tdt_tui.engine.engine import Engine
 
-        self._is_compiling = self.status.phase == "compiling"
         self._history = History(self._tape, Engine(self._config), self._marks)
         return self._history.workspace
 
@@ -119,16 +117,13 @@ class Player(Worker):
             self._history.keep_if_due(self._cursor, True, page.progress is None)
             self._ticked = inf
             return IDLE
-        if self._is_compiling:
-            self.report(phase="compiling")
+        if not self._history.posts:
+            self._load_kernels()
         ahead = page.posts[self._cursor.post : self._cursor.post + _CHUNK_POSTS]
         due = self._due(page, ahead, max(elapsed, 0))
         if self._goal and self._goal.is_rewind and len(due) < len(ahead):  # One step back tends to follow another.
             self._history.keep_if_due(self._cursor, True, page.progress is None)
         is_waiting = self._play(page, due) == len(due) < len(ahead)
-        if self._is_compiling and self._history.posts:
-            self.workspace.frame(Wish(rows=1, depth="full"))  # Its kernels are compiled under the same notice.
-            self._is_compiling = False
         if is_waiting and self._goal and self._goal.query is None:
             self._playhead, self._goal = self._goal.time, None
         if self._goal:
@@ -137,6 +132,13 @@ class Player(Worker):
             self._tell("paused" if self._is_paused else "playing")
         self._history.keep_if_due(self._cursor, False, page.progress is None)
         return _TICK if is_waiting and not self._is_paused else 0
+
+    def _load_kernels(self) -> None:
+        """Not until there are posts, so that a bad file is refused without a wait."""
+        from tdt_tui.engine.warming import load_kernels
+
+        with self.telling_of_compilation():
+            load_kernels()
 
     def _due(self, page: Page, ahead: list[Post], elapsed: float) -> list[Post]:
         if not ahead:

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any
@@ -90,6 +90,11 @@ class Worker(ABC):
         if not self.status.failure:
             self.status = replace(self.status, **changes)
 
+    def telling_of_compilation(self) -> AbstractContextManager[object]:
+        from tdt_tui.engine.warming import when_compiling
+
+        return when_compiling(lambda: self.report(phase="compiling"))
+
     def _run(self) -> None:
         self._guarded(self._open)
         while not self._is_stopping:
@@ -98,11 +103,8 @@ class Worker(ABC):
         self._guarded(self.close)
 
     def _open(self) -> None:
-        from tdt_tui.engine.compiled import is_first_run
-
-        if is_first_run():
-            self.report(phase="compiling")
-        self.workspace = self.open()
+        with self.telling_of_compilation():
+            self.workspace = self.open()
 
     def _answer(self, wait: float) -> None:
         with suppress(Empty):

@@ -4,6 +4,7 @@ import hashlib
 import re
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
@@ -44,23 +45,14 @@ def version_of(module: str) -> str:
     return hashlib.sha256("".join(sorted(_sources(module))).encode()).hexdigest()[:16]
 
 
-def _kernel_folder(module: str) -> Path:
-    return _CACHE / f"{module}-{version_of(module)}"
-
-
-def is_first_run() -> bool:
-    """Whether the kernels have yet to be compiled, which takes some seconds."""
-    return not any(_kernel_folder("ingest").glob("*/*.nbc"))
-
-
 def kernel(function: Function) -> Function:
     """Compile on first call. A kernel releases the GIL, and can neither allocate arrays nor return them."""
-    folder = _kernel_folder(function.__module__.removeprefix("tdt_tui.engine."))
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-    try:
-        return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    module, compiled = function.__module__.removeprefix("tdt_tui.engine."), numba.njit(nogil=True, **_OPTIONS)(function)
+    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE / f"{module}-{version_of(module)}")
+    with suppress(RuntimeError):  # No folder can be written to, so every run compiles.
+        compiled.enable_caching()
+    numba.config.CACHE_DIR = users_folder
+    return cast(Function, compiled)
 
 
 def step(function: Function) -> Function:

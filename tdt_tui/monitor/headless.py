@@ -4,11 +4,11 @@ import re
 import signal
 import sys
 import time
+from functools import cache
 
 from tdt_tui.durations import MINUTE, format_duration
-from tdt_tui.engine.compiled import is_first_run
+from tdt_tui.engine.warming import COMPILING, load_kernels, when_compiling
 from tdt_tui.monitor.monitor import Monitor
-from tdt_tui.monitor.subject import compile_engine
 from tdt_tui.outputs.notify.destinations import Printer
 from tdt_tui.outputs.safe_text import safe_text
 
@@ -17,9 +17,8 @@ _REPORT_SECONDS = 10 * MINUTE
 
 def run_headless(monitor: Monitor, printer: Printer) -> None:
     """Until SIGTERM, Ctrl+C or a failure."""
-    if is_first_run():
-        _say("compiling the engine, on this first run only")
-        compile_engine()
+    with when_compiling(cache(lambda: _say(COMPILING))):
+        load_kernels()
     stopping, source = monitor.source.stopping, monitor.source
     for number in signal.SIGTERM, signal.SIGINT:
         signal.signal(number, lambda *_: stopping.set())

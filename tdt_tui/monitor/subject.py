@@ -1,7 +1,6 @@
 """The engine that a monitor drives, and how it is brought back after a restart."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from io import BytesIO
 from itertools import groupby
 from typing import Any
@@ -10,7 +9,6 @@ from msgspec.structs import replace
 
 from tdt_tui.config import Config
 from tdt_tui.engine.commands import Command, Mute
-from tdt_tui.engine.compiled import is_first_run
 from tdt_tui.engine.engine import Engine, Update
 from tdt_tui.engine.snapshot import Alert
 from tdt_tui.errors import InputError
@@ -84,12 +82,6 @@ class Subject:
             topics = iter(update.topics.tolist())
         self.delete([post_id for _, post_id in deletions])
         return [(next(topics) if isinstance(entry, Post) else 0, entry) for entry in entries]
-
-
-def compile_engine() -> None:
-    """On a first run, do now what would otherwise hold up the first post for a minute."""
-    if is_first_run():
-        Engine().feed([Post(datetime.now(UTC), "warming up")])
 
 
 def for_engine(config: Config) -> Config:

@@ -20,10 +20,10 @@ class LiveFeed(Worker):
         self._monitor: Monitor | None = None
 
     def open(self) -> "Workspace":
-        from tdt_tui.monitor.subject import compile_engine
+        from tdt_tui.engine.warming import load_kernels
         from tdt_tui.monitor.workspace import WorkspaceSubject
 
-        compile_engine()
+        load_kernels()
         monitor = self._monitor = self._make_monitor()
         self.patience = _CLOSING_SECONDS  # From here on there is something to store.
         monitor.open(WorkspaceSubject)
