@@ -2,12 +2,13 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Annotated, NamedTuple, TypeAlias
 
 import msgspec
 
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MOST_FOLLOWERS = 2**31 - 1
 
 

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
@@ -14,6 +14,7 @@ from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.outputs.files import refuse_overwriting, reporting
 from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.posts import Post
+from tdt_tui.store import STORE_HEADER
 from tdt_tui.store.database import Database, default_path
 from tdt_tui.store.marks import Mark, verdicts
 
@@ -26,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("training")
     group.add_argument("-o", "--output", default="model.json", metavar="FILE", help="the model (default: model.json)")
     marks = group.add_mutually_exclusive_group()
-    marks.add_argument("--store", type=Path, metavar="FILE", help="where alerts were marked (default: the dashboard's)")
+    marks.add_argument("--store", type=Path, metavar="FILE", help="take alerts' marks from this store alone")
     marks.add_argument("--no-marks", action="store_true", help="learn from the topics' outcomes alone")
     add_engine_options(parser)
 
@@ -66,10 +67,21 @@ def run(args: Namespace) -> int:
 def _marks(args: Namespace) -> list[Mark]:
     if args.store and not args.store.is_file():
         raise InputError(f"{args.store}: no such store")
-    if args.no_marks or not (args.store or default_path().exists()):
+    if args.no_marks:
         return []
-    with closing(Database(args.store)) as database:
-        return verdicts(database)
+    marks = []
+    for path in [args.store] if args.store else filter(_is_store, {default_path(), *map(Path, args.paths)}):
+        with closing(Database(path, read_only=True)) as database:
+            marks += verdicts(database)
+    return marks
+
+
+def _is_store(path: Path) -> bool:
+    with suppress(OSError):  # Reading it as a recording will say what is wrong.
+        if path.is_file():
+            with path.open("rb") as file:
+                return file.read(len(STORE_HEADER)) == STORE_HEADER
+    return False
 
 
 def _reader(args: Namespace, path: str, config: Config) -> Callable[[], Iterable[Sequence[Post]]]:

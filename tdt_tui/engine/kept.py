@@ -40,4 +40,4 @@ class KeptPosts:
                 if post.id in self._deleted:
                     self.by_serial[serial] = Post(post.created_at, "", post.id)
         self._deleted = set()
-        self._sweep_at = len(self.by_serial) * 3 // 2 + _SLACK
+        self._sweep_at = len(self.by_serial) * 5 // 4 + _SLACK

@@ -21,6 +21,7 @@ from tdt_tui.engine.topics.table import NEVER, NO_RHYTHM, live_slots
 from tdt_tui.posts import Post
 
 CITED_POSTS = 20
+_CITABLE_POSTS = 1 << 18  # The stream's latest. Without this bound, thousands of live topics would hold a gigabyte.
 _LABEL_WORDS = 6
 _DETAIL_WORDS = 12
 _LABEL_TEXTS = 12
@@ -186,6 +187,7 @@ class TopicViews:
     def _latest_of(self, last_posts: Ints) -> Ints:
         serials = np.zeros((len(last_posts), CITED_POSTS), np.int64)
         latest_serials(self._state.log, self._clock["posts"], last_posts, serials)
+        serials[serials <= self._clock["posts"] - _CITABLE_POSTS] = NO_POST
         return serials
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from statistics import median
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.posts import Post
 
 TOPICS_SHOWN = 5
+_DAYS_SHOWN = 3
 _MAJORS_SHOWN = 15
 _THEMES_SHOWN = 5
 _TRIAGE_KINDS = ("watch", "update", "persistent")
@@ -33,12 +34,14 @@ class Summary:
     def __init__(self) -> None:
         self._start: datetime | None = None
         self._alerts: list[Alert] = []
+        self._days: Counter[date] = Counter()
         self._least_major = np.inf
         self._sizes: dict[int, int] = {}  # Only of topics large enough to be major.
 
     def add(self, posts: Sequence[Post], update: Update) -> None:
         if posts and not self._start:
             self._start = posts[0].created_at
+        self._days.update([post.created_at.date() for post in posts])
         self._alerts += update.alerts
         self._least_major = min([self._least_major, *(a.signals.size for a in update.alerts if a.kind == "major")])
         large = update.sizes >= self._least_major
@@ -49,6 +52,9 @@ class Summary:
         leads = [major.lead for major in majors if major.lead is not None]
         emerging = sum(alert.kind == "emerging" for alert in self._alerts)
         yield f"{safe_text(source)}: {end.posts:,} posts, {_minute(self._start)} to {_minute(end.time)} UTC"
+        if len(self._days) > 2:
+            days = ", ".join(f"{day} ({posts:,})" for day, posts in self._days.most_common(_DAYS_SHOWN))
+            yield f"Busiest days: {days}."
         yield (
             f"At the end, a window was {format_duration(scales.window)}, and major meant "
             f"{scales.major_posts:,} posts in {format_duration(scales.major_span)}."

@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from tdt_tui.posts import Deletion, Post
-from tdt_tui.sources.times import EPOCH, YEARS, parse_time
+from tdt_tui.posts import EPOCH, Deletion, Post
+from tdt_tui.sources.times import YEARS, parse_time
 from tdt_tui.sources.values import Record, as_text
 
 _POST = "app.bsky.feed.post"

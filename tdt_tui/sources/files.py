@@ -15,9 +15,9 @@ from tdt_tui.sources.blocks import Blocks, TextDecoder, file_blocks, peek
 from tdt_tui.sources.columns import Cells, PostMaker
 from tdt_tui.sources.json_files import LOOKS_LIKE_JSON, JsonReader
 from tdt_tui.sources.problems import FileLog, NoPostsError, Problems
+from tdt_tui.store import STORE_HEADER
 
 _MOST_LAYERS = 4
-_STORE = b"SQLite format 3\0"
 _PARQUET = b"PAR1"
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml", "[Content_Types].xml"}
@@ -51,8 +51,10 @@ class FileReader:
     def _unwrapped(self, blocks: Blocks, path: Path | None, log: FileLog, layers: int) -> Iterator[Batch]:
         if layers > _MOST_LAYERS:
             raise InputError(f"{log.name}: packed in more than {_MOST_LAYERS} layers of compression")
-        head, blocks = peek(blocks, lambda head: len(head) >= (len(_STORE) if _STORE.startswith(head) else 4))
-        if head.startswith(_STORE):
+        head, blocks = peek(
+            blocks, lambda head: len(head) >= (len(STORE_HEADER) if STORE_HEADER.startswith(head) else 4)
+        )
+        if head.startswith(STORE_HEADER):
             yield from self._store(path, log)
         elif make := containers.decompressor_for(head):
             yield from self._unwrapped(containers.decompressed(blocks, make, log), None, log, layers + 1)

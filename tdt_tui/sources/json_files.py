@@ -10,13 +10,13 @@ import msgspec
 from msgspec.structs import force_setattr
 
 from tdt_tui.config import InputSettings
-from tdt_tui.posts import Batch, Deletion, Post
+from tdt_tui.posts import EPOCH, Batch, Deletion, Post
 from tdt_tui.sources.blocks import Blocks, TextDecoder, whole_lines
 from tdt_tui.sources.columns import PostMaker, record_cells
 from tdt_tui.sources.json_documents import split_documents
 from tdt_tui.sources.problems import NOT_JSON, TOO_DEEP, FileLog
 from tdt_tui.sources.records import items_in, load_json
-from tdt_tui.sources.times import EPOCH, YEARS
+from tdt_tui.sources.times import YEARS
 from tdt_tui.sources.twitter import V1Record
 from tdt_tui.sources.values import Record, unescape
 

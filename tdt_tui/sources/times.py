@@ -7,10 +7,10 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
 from tdt_tui.errors import ConfigError, InputError
+from tdt_tui.posts import EPOCH
 from tdt_tui.sources.problems import excerpt
 from tdt_tui.sources.values import MISSING
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 YEARS = range(1971, 2200)  # Outside them, a time is some program's placeholder for none.
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 _SPREADSHEET_DAYS = range(30_000, 80_000)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import msgspec
 
-from tdt_tui.posts import Deletion, Post
-from tdt_tui.sources.times import EPOCH, parse_time, tweet_time
+from tdt_tui.posts import EPOCH, Deletion, Post
+from tdt_tui.sources.times import parse_time, tweet_time
 from tdt_tui.sources.values import (
     Record,
     as_count,

@@ -55,8 +55,8 @@ class Marks:
 def verdicts(database: Database) -> list[Mark]:
     """Every alert marked right or wrong, on any stream, with the alert's time and the posts that it cited."""
     with database.transaction() as connection:
-        connection.execute(_SCHEMA)
-    return _select(database, "kind", "verdict")
+        has_marks = connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'marks'").fetchall()
+    return _select(database, "kind", "verdict") if has_marks else []
 
 
 def _select(database: Database, column: Literal["stream", "kind"], value: str) -> list[Mark]:

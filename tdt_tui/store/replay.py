@@ -6,8 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from tdt_tui.events import Removal
-from tdt_tui.posts import Batch, Deletion, Post
-from tdt_tui.sources.times import EPOCH
+from tdt_tui.posts import EPOCH, Batch, Deletion, Post
 from tdt_tui.store.database import Database
 from tdt_tui.store.log import Log
 

@@ -1,7 +1,6 @@
 """Turn a batch of posts into columns. Nothing here depends on earlier posts."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +28,7 @@ from tdt_tui.engine.text.scanner import (
     scan,
 )
 from tdt_tui.errors import InputError
-from tdt_tui.posts import Post
+from tdt_tui.posts import EPOCH, Post
 
 MOST_WORDS = 64  # Usable ones, in a post.
 COMMON_WORD = 55  # From this commonness a word may be part of a phrase, but never stands alone.
@@ -64,7 +63,6 @@ USABLE_WORD = np.dtype(
     ]
 )
 
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIELDS = 5
 _OPENING_CHARACTERS = 90
 _FIRST_LETTERS = 5
@@ -83,7 +81,7 @@ class Reading(NamedTuple):
 def read_posts(posts: Sequence[Post]) -> Reading:
     rows = np.empty(len(posts), POST)
     try:
-        rows["time"] = [(post.created_at - _EPOCH).total_seconds() for post in posts]
+        rows["time"] = [(post.created_at - EPOCH).total_seconds() for post in posts]
     except TypeError:
         raise InputError("a post's created_at must be a datetime with a time zone") from None
     rows["followers"] = np.array([post.followers for post in posts], float).clip(0, _MOST_FOLLOWERS)

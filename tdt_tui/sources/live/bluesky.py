@@ -9,13 +9,12 @@ import msgspec
 
 from tdt_tui.durations import format_duration
 from tdt_tui.events import Event, Gap, Takedown, Tick
-from tdt_tui.posts import Post
+from tdt_tui.posts import EPOCH, Post
 from tdt_tui.sources.bluesky import event_time, jetstream_items
 from tdt_tui.sources.live.handles import Handles
 from tdt_tui.sources.live.sockets import OversizedError, StatusError, as_websocket, opened
 from tdt_tui.sources.live.source import RECORD_BYTES, OutageError, Source, SourceError
 from tdt_tui.sources.live.track import Track
-from tdt_tui.sources.times import EPOCH
 from tdt_tui.sources.values import Record, as_text
 
 _V1_PATH = "/subscribe"

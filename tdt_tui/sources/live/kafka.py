@@ -12,12 +12,11 @@ from msgspec.structs import replace
 
 from tdt_tui.config import InputSettings
 from tdt_tui.events import Event, Gap
-from tdt_tui.posts import Post
+from tdt_tui.posts import EPOCH, Post
 from tdt_tui.sources.live.messages import MessageReader
 from tdt_tui.sources.live.partitions import Message, Partition, in_order
 from tdt_tui.sources.live.source import HTTP, RECORD_BYTES, TOO_LARGE, OutageError, Source, SourceError
 from tdt_tui.sources.live.track import Track
-from tdt_tui.sources.times import EPOCH
 
 _TIMEOUT = 10.0
 _POLL_SECONDS, _POLL_MESSAGES = 0.1, 1000
