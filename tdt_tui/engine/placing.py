@@ -87,7 +87,10 @@ def place_post(
     entry.topic, entry.previous = NO_TOPIC, NO_POST
     if slot != NO_SLOT:
         entry.topic, entry.previous = topics.heads[slot].id, topics.rows[slot].last_post
-        join(topics, rules, clock, slot, vector)
+        telling_words = 0
+        for note in results.term_notes[results.starts[index] : results.starts[index + 1]]:
+            telling_words += note.is_telling
+        join(topics, rules, clock, slot, vector, telling_words)
         for band in range(BANDS if may_be_copy else 0):
             entry.is_copy |= slot_by_trace(state, results.bands[band]) == slot
             leave(state.traces, results.bands[band], serial)

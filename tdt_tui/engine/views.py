@@ -24,7 +24,6 @@ CITED_POSTS = 20
 _CITABLE_POSTS = 1 << 18  # The stream's latest. Without this bound, thousands of live topics would hold a gigabyte.
 _LABEL_WORDS = 6
 _DETAIL_WORDS = 12
-_LABEL_TEXTS = 12
 _CACHED_LABELS = 4000
 _FADING_BEATS = 6
 _RITUAL_RANK = 0.5
@@ -170,9 +169,8 @@ class TopicViews:
     def _words(self, slot: int, most: int) -> list[tuple[str, float]]:
         row = self._rows[slot]
         posts = self._kept.shown([row["headline"], row["first_post"], *self._latest(slot)])
-        distinct = list({post.text: post for post in posts}.values())[:_LABEL_TEXTS]
         norm = float(np.sqrt(row["squared_norm"]))
-        words = weighted_words(self._state.vocabulary, centre(self._state.topics, slot), distinct, most)
+        words = weighted_words(self._state.vocabulary, centre(self._state.topics, slot), posts, most)
         return [(word, weight / norm) for word, weight in words]
 
     def _measure(self, slot: int) -> Row:

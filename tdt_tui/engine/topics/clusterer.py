@@ -18,6 +18,7 @@ _TERMS_IN_A_CACHE_LINE = 16
 _TERMS_IN_A_POST = 32  # Seldom more.
 _MEAN_TIME_POSTS = 50
 _HEADLINE_FADE = 0.99
+_HEADLINE_WORDS = 7
 _TWIN_SLACK = 3  # The most by which a merge score tends to exceed a join score.
 
 
@@ -98,7 +99,7 @@ def expect_topic(topics: Topics, slot: int, terms: int) -> None:
 
 
 @step
-def join(topics: Topics, rules: Clustering, clock: Row, slot: int, vector: Vector) -> None:
+def join(topics: Topics, rules: Clustering, clock: Row, slot: int, vector: Vector, telling_words: int) -> None:
     """Add the latest post to a topic. An empty vector leaves the centre as it is."""
     head, row = topics.heads[slot], topics.rows[slot]
     row.size += 1
@@ -111,6 +112,7 @@ def join(topics: Topics, rules: Clustering, clock: Row, slot: int, vector: Vecto
         row.mass += 1
         row.lengths += vector_length(vector)
         fit = np.sqrt(row.squared_norm) - np.sqrt(before)  # Near the post's cosine with the centre.
+        fit *= min(telling_words / _HEADLINE_WORDS, 1.0)  # "@a @b @c Fantastic!" may fit well, and says nothing.
         row.headline_fit *= _HEADLINE_FADE
         if fit > row.headline_fit and row.mass > 1:
             row.headline, row.headline_fit = clock.posts, fit

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tdt_tui.engine.compiled import Floats, Table, kernel
+from tdt_tui.engine.compiled import Floats, Ints, Table, kernel
 from tdt_tui.engine.text.reading import COMMON_WORD, STOP_WORD, read_posts
 from tdt_tui.engine.text.scanner import HASHTAG, LINK, MENTION, NAME, NUMBER, PICTURE, WORD
 from tdt_tui.engine.text.vocabulary import Vector, Vocabulary, find_term
 from tdt_tui.posts import Post
 
+_MOST_TEXTS = 12
 _LONGEST_PHRASE = 3
 _PHRASE_SHARE = 0.5  # Of a word's uses, for a phrase to be shown in its place.
 _PARTNER_WEIGHT = 0.3  # Of a word's weight, for its neighbour to be drawn into a phrase.
@@ -22,12 +23,21 @@ _RARITY_POWER = 0.6
 
 
 def weighted_words(vocabulary: Vocabulary, centre: Vector, posts: Sequence[Post], most: int) -> list[tuple[str, float]]:
-    """Up to `most` words and phrases with their weight in the centre, the most telling first."""
+    """Up to `most` words and phrases with their weight in the centre, the most telling first.
+
+    A word counts for more the more of `posts` hold it, so that a name follows what is being said and retweeted now.
+    """
+    repeats = Counter(post.text for post in posts)
+    posts = list({post.text: post for post in posts}.values())[:_MOST_TEXTS]
     reading = read_posts(posts)
     words = reading.words[: reading.posts["end_word"].max(initial=0)]
     weights = np.zeros(len(words))
     _weights_in_centre(vocabulary, centre, words, weights)
-    found = _Occurrences(reading.characters.tobytes().decode("utf-32-le", "surrogatepass"), words, weights)
+    before = reading.characters[words["start"] - 1]
+    weights[(words["kind"] == NUMBER) & (before >= ord("A")) & (before <= ord("z"))] = 0  # The tail of @name42.
+    weights[(words["length"] <= 2) & ((before == ord("'")) | (before == ord("’")))] = 0  # The tail of "we've".
+    voices = np.repeat([repeats[post.text] for post in posts], reading.posts["end_word"] - reading.posts["first_word"])
+    found = _Occurrences(reading.characters.tobytes().decode("utf-32-le", "surrogatepass"), words, weights, voices)
     labels: list[tuple[str, float]] = []
     said = ""
     for weight, key in found.ranked():
@@ -44,10 +54,10 @@ def weighted_words(vocabulary: Vocabulary, centre: Vector, posts: Sequence[Post]
 class _Occurrences:
     """The places in some posts where the centre's terms stand, in reading order."""
 
-    def __init__(self, text: str, words: Table, weights: Floats) -> None:
+    def __init__(self, text: str, words: Table, weights: Floats, voices: Ints) -> None:
         self._text = text
         chosen = np.flatnonzero((weights > 0) & (_APPEAL[words["kind"]] > 0))
-        self._words, self._weights = words[chosen], weights[chosen]
+        self._words, self._weights, self._voices = words[chosen], weights[chosen], voices[chosen]
         self._keys, self._starts = self._words["key"].tolist(), self._words["start"].tolist()
         self._ends, self._kinds = (self._words["start"] + self._words["length"]).tolist(), self._words["kind"].tolist()
         self._taken: set[int] = set()
@@ -58,6 +68,7 @@ class _Occurrences:
         commonness = np.zeros(len(keys))
         np.maximum.at(commonness, term, self._words["commonness"])
         appeal = np.bincount(term, _APPEAL[self._words["kind"]], len(keys)) / uses
+        appeal *= np.sqrt(np.bincount(term, self._voices, len(keys)))
         order = np.lexsort((first, -self._weights[first] * appeal * (STOP_WORD - commonness) ** _RARITY_POWER))
         order = order[commonness[order] < COMMON_WORD]
         return list(zip(self._weights[first][order].tolist(), keys[order].tolist(), strict=True))
