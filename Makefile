@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/tdt demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses 2
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
