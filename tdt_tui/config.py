@@ -72,7 +72,7 @@ class MajorSettings(Section, frozen=True):
 
 
 class AlertSettings(Section, frozen=True):
-    probability: Share = 0.4
+    probability: Share = 0.5
     model: Annotated[str, Meta(description='the path of a file from tdt train, or "" for the shipped model')] = ""
     learner: Annotated[
         Literal["predictor", "co-training", "ensemble"], Meta(description='"predictor", "co-training" or "ensemble"')

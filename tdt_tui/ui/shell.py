@@ -273,3 +273,4 @@ class Shell(App[None]):
     async def close_prompt(self, is_accepted: bool) -> None:
         self.view.prompt_help = ""
         await self.prompt.close(is_accepted)
+        self.canvas.redraw()  # A prompt that closed before it was laid out causes no resize.

@@ -13,6 +13,7 @@ from tdt_tui.sources.simulator import simulate
 from tdt_tui.store.database import Database
 from tdt_tui.store.marks import Marks
 from tdt_tui.ui.app import Dashboard
+from tdt_tui.ui.prompt import Prompt
 
 CONFIG = override(with_profile(Config()), {"major": {"posts": 100, "span": "24h"}}, "tests")
 PATIENCE = 240  # The first test may have to compile the engine.
@@ -46,6 +47,11 @@ def new_player(tmp_path):
             player.stop()
 
 
+def is_prompting(app):
+    """The canvas takes the prompt's line back some time after the key that closes it."""
+    return app.query_one(Prompt).display or app.canvas.size.height < app.size.height
+
+
 class Operator:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
@@ -61,11 +67,13 @@ class Operator:
     async def press(self, *keys):
         for key in keys:
             await self.pilot.press(key)
+            while key in ("enter", "escape") and is_prompting(self.app):
+                await asyncio.sleep(0.005)
             await self.settle()
 
     async def enter(self, key, text):
-        await self.pilot.press(key, *text, "enter")
-        await self.settle()
+        await self.pilot.press(key, *text)
+        await self.press("enter")
 
     async def settle(self):
         app, deadline, calm = self.app, time.monotonic() + PATIENCE, 0

@@ -22,6 +22,7 @@ from tdt_tui.engine.queries.dossier import Dossier, Related
 from tdt_tui.posts import Post
 from tdt_tui.store.marks import Mark
 from tdt_tui.ui.app import Dashboard
+from tests.ui.conftest import is_prompting
 
 NOW = datetime(2026, 3, 2, 12, tzinfo=UTC)
 START = NOW - timedelta(hours=3)
@@ -164,7 +165,7 @@ def test_screen(name, monkeypatch):
             for key in (None, *keys):
                 await pilot.press(*filter(None, [key]))
                 app.poll()
-                while status.revision and not app.is_settled:
+                while (status.revision and not app.is_settled) or (key == "enter" and is_prompting(app)):
                     await asyncio.sleep(0.005)
                     app.poll()
             await pilot.pause()
