@@ -1,8 +1,8 @@
 """An engine, with what an operator needs beside it. Only the engine's thread touches one."""
 
 from collections.abc import Callable, Iterable, Sequence
-from io import BytesIO
-from typing import Literal, NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, Literal, NamedTuple
 
 from tdt_tui.driver.frames import Frame, Wish
 from tdt_tui.driver.framing import Framer
@@ -15,6 +15,7 @@ from tdt_tui.engine.queries.preview import preview
 from tdt_tui.engine.snapshot import Alert
 from tdt_tui.engine.triage.rules import parse_rule
 from tdt_tui.errors import ConfigError
+from tdt_tui.outputs.files import reporting
 from tdt_tui.posts import Placed, Post
 from tdt_tui.store.marks import Mark, MarkKind, Marks
 
@@ -22,7 +23,7 @@ from tdt_tui.store.marks import Mark, MarkKind, Marks
 class Saved(NamedTuple):
     """A workspace, less the archive's posts, which a replay can read again."""
 
-    engine: bytes
+    engine: IO[bytes]  # A nameless file, since a replay keeps ten, each of tens of megabytes.
     topics: TopicColumn
     chronicle: Chronicle
 
@@ -58,15 +59,16 @@ class Workspace:
         return self.framer.frame(wish)
 
     def save(self) -> Saved:
-        self.engine.save(file := BytesIO())
-        return Saved(file.getvalue(), self.archive.column.cut(slice(None)), self.chronicle.copy())
+        with reporting("temporary file"):
+            self.engine.save(file := TemporaryFile())  # noqa: SIM115
+        return Saved(file, self.archive.column.cut(slice(None)), self.chronicle.copy())
 
     def restore(self, saved: Saved | None, posts: Sequence[Post] = ()) -> None:
         """Go back to a saved moment, given the posts then in the archive, or with None to the start. Marks stay."""
         config = self.engine.config
         if saved:
             archive = Archive(config.dashboard.kept_posts, posts, saved.topics.cut(slice(None)))
-            self._begin(Engine.restore(BytesIO(saved.engine)), archive, saved.chronicle.copy())
+            self._begin(Engine.restore(saved.engine), archive, saved.chronicle.copy())
         else:
             self._begin(Engine(config), Archive(config.dashboard.kept_posts), Chronicle())
         self.marking.locate(posts, self.archive.topics, afresh=True)
