@@ -18,6 +18,7 @@ from tdt_tui.engine.backstage import CHUNK_POSTS, Backstage
 from tdt_tui.engine.clock import HISTORY, pace, skip, tick
 from tdt_tui.engine.commands import Command
 from tdt_tui.engine.compiled import Ints, Table
+from tdt_tui.engine.dispatch import with_fixed_types
 from tdt_tui.engine.ingest import Rules, ingest
 from tdt_tui.engine.kept import KeptPosts
 from tdt_tui.engine.profile.names import ProfileNames
@@ -73,6 +74,7 @@ class Engine:
         self._desk = Desk(self.config, self._state, self._bench, self._views, self._kept, self._survivor)
         self._rules = Rules(Weighting(), Clustering(threshold=self.config.topics.threshold), self._desk.judge)
         self._merged_into: dict[int, int] = {}
+        self._ingest = with_fixed_types(ingest)
         self.lookup = Lookup(self._state, self._views, self._desk, self.themes, self._survivor)
 
     def feed(self, posts: Sequence[Post], until_alert: bool = False, deletions: Placed = ()) -> Update:
@@ -214,7 +216,7 @@ class Engine:
         while done < len(posts) and not (until_alert and alerts):
             part = reading._replace(posts=reading.posts[: watched[-1]]) if watched else reading
             pause_from = done + self.themes.posts_wanted if is_observed else len(posts)
-            ingest(self._state, self._rules, self._bench, part, results, pause_from)
+            self._ingest(self._state, self._rules, self._bench, part, results, pause_from)
             self._remember(results.merges[merged : progress["merges"]])
             merged = progress["merges"]
             start, done = done, int(progress["posts"])
