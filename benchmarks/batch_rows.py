@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from subprocess import PIPE, Popen
 
-from inputs import LONDON_POSTS
 from measuring import TDT, Cost, apart, cost, megabytes
-from table import FEW, REAL, TENFOLD, Bench, line
+from table import FEW, REAL, Bench, line
 
 from tdt_tui.sources.recording import Recording
 
@@ -36,27 +35,26 @@ def analyze(bench: Bench, name: str, stream: str, sizes: Sequence[int], form: st
     )
 
 
-def command(bench: Bench, name: str, words: str, sizes: Sequence[int] = TENFOLD) -> Iterator[str]:
+def command(bench: Bench, name: str, words: str, sizes: Sequence[int]) -> Iterator[str]:
     options = words.replace("OUTPUT", str(bench.inputs.folder / "output")).split()
     costs = bench.costs(lambda size: cost(*TDT, *options, bench.inputs.file(size, "jsonl.gz")), sizes, rounds=1)
     yield bench.row(name, sizes, costs)
 
 
-def input_form(bench: Bench, name: str, form: str, sizes: Sequence[int] = REAL) -> Iterator[str]:
-    """Plain JSON lines is timed once, and the others are held against it."""
-
+def input_form(bench: Bench, name: str, form: str, sizes: Sequence[int]) -> Iterator[str]:
     def measure(size: int) -> Cost:
         if form != "pipe":
             return _analyze(bench, bench.inputs.file(size, form))
         with Popen(["cat", bench.inputs.file(size)], stdout=PIPE) as pipe:
             return _analyze(bench, "-", pipe.stdout)
 
-    costs = bench.costs(measure, sizes, None if form in ("jsonl", "csv", "parquet") else 1)
+    real, rounds = sizes[1], None if sizes == REAL else 1
+    costs, plain = bench.costs(measure, sizes, rounds), bench.plain_seconds
     if form == "jsonl":
-        bench.plain_seconds = bench.seconds(costs[1])
-    is_compared = form != "jsonl" and bench.plain_seconds and sizes[1] == LONDON_POSTS
-    notes = [f"{bench.seconds(costs[1]) / bench.plain_seconds:.2f}× JSON lines"] if is_compared else []
-    yield bench.row(name, sizes, costs, *notes)
+        plain[real] = bench.seconds(costs[1])
+    elif real not in plain:
+        plain[real] = bench.seconds(bench.best(lambda: _analyze(bench, bench.inputs.file(real))))
+    yield bench.row(name, sizes, costs, f"{bench.seconds(costs[1]) / plain[real]:.2f}× the time of JSON lines")
 
 
 def api(bench: Bench, name: str, at_once: int, sizes: Sequence[int]) -> Iterator[str]:

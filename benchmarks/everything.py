@@ -15,11 +15,13 @@ from typing import Any
 
 import batch_rows
 import dashboard_rows
-from inputs import LONDON_POSTS, Inputs
+from inputs import Inputs
 from live_rows import live
-from measuring import TDT, cost
+from measuring import cost
 from table import FEW, HEADINGS, REAL, TENFOLD, Bench, line
 
+# Smaller sizes keep the whole run to minutes.
+_PART = FEW, 50_000
 _ODD = FEW, 100_000
 _LIVE = FEW, 20_000
 
@@ -38,11 +40,11 @@ ROWS: dict[str, Callable[[Bench], Iterator[str]]] = {
     **_named(
         batch_rows.command,
         {
-            "`analyze --report`": ("analyze --report OUTPUT",),
-            "`themes`": ("themes",),
-            "`convert`": ("convert",),
-            "`train`": ("train --no-marks --output OUTPUT", REAL),
-            "`evaluate`": ("evaluate",),
+            "`analyze --report`": ("analyze --report OUTPUT", REAL),
+            "`themes`": ("themes", REAL),
+            "`convert`": ("convert", TENFOLD),
+            "`train`": ("train --no-marks --output OUTPUT", (5000, 50_000)),
+            "`evaluate`": ("evaluate", REAL),
         },
     ),
     "`replay --speed max`, and dashboard actions": dashboard_rows.replay,
@@ -53,21 +55,21 @@ ROWS: dict[str, Callable[[Bench], Iterator[str]]] = {
     **_named(
         batch_rows.input_form,
         {
-            "Format: JSON lines": ("jsonl",),
-            "Format: CSV": ("csv",),
-            "Format: Parquet": ("parquet",),
-            "Format: Excel": ("xlsx",),
-            "Format: JSON array": ("json",),
-            "Format: X API v1.1": ("v1.jsonl",),
-            "Format: X API v2": ("v2.jsonl",),
-            "Format: Jetstream": ("jetstream.jsonl",),
-            "Format: Mastodon": ("mastodon.jsonl",),
-            "Format: newest first": ("reversed.jsonl",),
-            "Container: pipe": ("pipe",),
-            "Container: zip": ("zip",),
-            "Container: zstd": ("jsonl.zst",),
-            "Container: xz": ("jsonl.xz",),
-            "Container: bzip2": ("jsonl.bz2",),
+            "Format: JSON lines": ("jsonl", REAL),
+            "Format: CSV": ("csv", REAL),
+            "Format: Parquet": ("parquet", REAL),
+            "Format: Excel": ("xlsx", _PART),
+            "Format: JSON array": ("json", _PART),
+            "Format: X API v1.1": ("v1.jsonl", _PART),
+            "Format: X API v2": ("v2.jsonl", _PART),
+            "Format: Jetstream": ("jetstream.jsonl", _PART),
+            "Format: Mastodon": ("mastodon.jsonl", _PART),
+            "Format: newest first": ("reversed.jsonl", _PART),
+            "Container: pipe": ("pipe", _PART),
+            "Container: zip": ("zip", _PART),
+            "Container: zstd": ("jsonl.zst", _PART),
+            "Container: xz": ("jsonl.xz", _PART),
+            "Container: bzip2": ("jsonl.bz2", _PART),
         },
     ),
     **_named(
@@ -81,7 +83,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[str]]] = {
     ),
     **_named(
         batch_rows.api,
-        {"Python API: one post a call": (1, (FEW, 10_000, 100_000)), "Python API: 5,000 a call": (5000, TENFOLD)},
+        {"Python API: one post a call": (1, (FEW, 5000, 50_000)), "Python API: 5,000 a call": (5000, REAL)},
     ),
     **_named(
         batch_rows.analyze,
@@ -92,7 +94,7 @@ ROWS: dict[str, Callable[[Bench], Iterator[str]]] = {
             "Odd: 3,000 characters": ("long", (FEW, 10_000)),
             "Odd: Japanese": ("japanese", _ODD),
             "Odd: a year at ten a day": ("sparse", (FEW, 3650)),
-            "Simulated, ever-new words and authors": ("simulated", (FEW, LONDON_POSTS, 10 * LONDON_POSTS)),
+            "Simulated, ever-new words and authors": ("simulated", TENFOLD),
         },
     ),
 }
@@ -112,7 +114,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         (folder := (args.keep or Path(name)).resolve()).mkdir(exist_ok=True)
         bench = Bench(Inputs(args.data.resolve(), folder), args.rounds, args.processor)
-        cost(*TDT, "analyze", bench.inputs.file(FEW))  # Compiles, if need be.
+        cost("-c", "from tdt_tui.engine.warming import load_kernels; load_kernels()")  # Compiles, if need be.
         print(f"| {' | '.join(HEADINGS)} |\n|{'---|' * len(HEADINGS)}")
         print(line("river's TextClust", speeds=(f"{bench.river:,.0f}", "1"), notes="first 5,000 posts"), flush=True)
         for rows in chosen:

@@ -7,26 +7,21 @@ python benchmarks/live.py DATA --kills 20          Bluesky and Kafka, killed at 
 python benchmarks/live.py DATA --gaps              alerts after outages cut into real streams
 """
 
-import fcntl
 import gzip
 import json
-import os
-import pty
 import random
 import signal
 import sqlite3
 import statistics
-import struct
 import subprocess
 import sys
-import termios
 import threading
 import time
 from argparse import ArgumentParser
 from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -34,17 +29,16 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import msgspec
+from measuring import TDT, megabytes, processor_seconds, river_speed
+from terminal import terminal
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
-
-from tdt_tui.posts import Post  # noqa: E402
-from tdt_tui.sources.recording import Recording  # noqa: E402
-from tdt_tui.sources.simulator import simulate  # noqa: E402
-from tests.live.harness import select, spawn, stored_alerts, stored_count, stored_ids, wait_for  # noqa: E402
-from tests.live.standins.jetstream import POST, V1, Jetstream, commit, events_of, takedown, uri_of  # noqa: E402
-from tests.live.standins.kafka import Cluster  # noqa: E402
-from tests.live.standins.server import Receiver, frame  # noqa: E402
+from tdt_tui.posts import Post
+from tdt_tui.sources.recording import Recording
+from tdt_tui.sources.simulator import simulate
+from tests.live.harness import select, spawn, stored_alerts, stored_count, stored_ids, wait_for
+from tests.live.standins.jetstream import POST, V1, Jetstream, commit, events_of, takedown, uri_of
+from tests.live.standins.kafka import Cluster
+from tests.live.standins.server import Receiver, frame
 
 BURST = 200
 POSTS_PER_DELETION, POSTS_PER_TAKEDOWN = 50, 1000
@@ -97,22 +91,12 @@ class Firehose(Jetstream):
 
 @contextmanager
 def dashboard(*words: object) -> Iterator[subprocess.Popen[bytes]]:
-    """`tdt live` on a terminal of 160 by 48, whose output is read and dropped."""
-    ours, its = pty.openpty()
-    fcntl.ioctl(its, termios.TIOCSWINSZ, struct.pack("4H", 48, 160, 0, 0))
-
-    def drain() -> None:
-        with suppress(OSError):
-            while os.read(ours, 1 << 16):
-                pass
-
-    threading.Thread(target=drain, daemon=True).start()
-    command = [sys.executable, "-m", "tdt_tui", "live", *map(str, words)]
-    with subprocess.Popen(command, cwd=ROOT, stdin=its, stdout=its, stderr=its) as process:
-        try:
-            yield process
-        finally:
-            os.write(ours, b"q")
+    with terminal(*TDT, "live", *words) as screen:
+        reader = threading.Thread(target=screen.drain, daemon=True)
+        reader.start()
+        yield screen.process
+        screen.type("q")
+        reader.join()
 
 
 @contextmanager
@@ -124,27 +108,6 @@ def headless(*words: object) -> Iterator[subprocess.Popen[bytes]]:
             process.terminate()
 
 
-def usage(process: subprocess.Popen[bytes]) -> tuple[float, float]:
-    """CPU seconds so far, and resident megabytes."""
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    ticks, page = os.sysconf("SC_CLK_TCK"), os.sysconf("SC_PAGE_SIZE")
-    return (int(fields[11]) + int(fields[12])) / ticks, int(fields[21]) * page / 1e6
-
-
-def river_speed(rows: list[dict[str, str]]) -> float:
-    from river import cluster, feature_extraction
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
-    words = feature_extraction.BagOfWords(stop_words=set(ENGLISH_STOP_WORDS))
-    model = cluster.TextClust(radius=0.75, real_time_fading=False, fading_factor=0.001, tgap=100)
-    started = time.process_time()
-    for row in rows[:5000]:
-        if bag := words.transform_one(" ".join(w for w in row["text"].split() if not w.startswith(("http", "@")))):
-            model.learn_one(bag)
-            model.predict_one(bag)
-    return 5000 / (time.process_time() - started)
-
-
 def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., Any]) -> None:
     with gzip.open(data / "streams/london.jsonl.gz") as lines:
         rows = list(map(json.loads, lines))
@@ -152,7 +115,7 @@ def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., 
     with Firehose(rows, posts, rate) as server, run("bluesky", "--url", server.url + V1, "--store", store) as process:
         wait_for(lambda: stored_count(store))
         time.sleep(2)
-        started, (cpu_before, _) = time.time(), usage(process)
+        started, cpu_before = time.time(), processor_seconds(process.pid)
         server.go.set()
         print(f"{'posts':>10} {'median lag':>11} {'worst lag':>10} {'memory':>9}")
         while done < posts and process.poll() is None:
@@ -163,14 +126,14 @@ def sustain(data: Path, folder: Path, posts: int, rate: int, run: Callable[..., 
             post = msgspec.json.decode(entry, type=Post)
             if (number := int(post.id[-13:])) < posts:
                 before, done = done, number + 1
-                samples.append((time.time() - post.created_at.timestamp(), usage(process)[1]))
+                samples.append((time.time() - post.created_at.timestamp(), megabytes(process.pid, at_peak=False)))
                 if 10 * done // posts > 10 * before // posts:
                     lags, sizes = zip(*samples, strict=True)
                     lag, samples = f"{statistics.median(lags):>10.2f}s {max(lags):>9.2f}s", []
                     print(f"{done:>10,} {lag} {statistics.median(sizes):>6.0f} MB", flush=True)
-        elapsed, cpu = time.time() - started, usage(process)[0] - cpu_before
+        elapsed, cpu = time.time() - started, processor_seconds(process.pid) - cpu_before
     print(f"{done:,} posts, {done / elapsed:,.0f} a second, on {cpu / elapsed:.0%} of a core")
-    river = river_speed(rows)
+    river = river_speed(data / "streams/london.jsonl.gz")
     print(f"{done / cpu:,.0f} a CPU second; river does {river:,.0f}, so {done / elapsed / river:.1f} times its speed")
     print(f"store: {store.stat().st_size / 1e6:,.0f} MB for {stored_count(store):,} posts")
 

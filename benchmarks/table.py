@@ -1,7 +1,7 @@
 """Rows of the benchmark table, as Markdown."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from inputs import LONDON_POSTS, Inputs
@@ -23,7 +23,7 @@ class Bench:
     inputs: Inputs
     rounds: int
     is_by_processor: bool
-    plain_seconds: float = 0  # Of `tdt analyze` on the real stream as JSON lines, once that is known.
+    plain_seconds: dict[int, float] = field(default_factory=dict)  # Of `tdt analyze` on so many posts as JSON lines.
 
     @cached_property
     def river(self) -> float:
@@ -42,10 +42,11 @@ class Bench:
         """Speeds leave out start-up, which is the time taken on the fewest posts."""
         times = list(map(self.seconds, costs))
         cells = [f"{time:.2f} s, {cost.megabytes:,.0f} MB" for time, cost in zip(times, costs, strict=True)]
-        remarks = [f"{sizes[1]:,} posts"] * (sizes[1] != LONDON_POSTS) + list(notes)
+        remarks = [f"{sizes[0]:,} posts in place of {FEW}"] * (sizes[0] != FEW)
+        remarks += [f"{sizes[1]:,} posts"] * (sizes[1] != LONDON_POSTS) + list(notes)
         if min(times[1:]) < times[0] * _TELLING:
             return line(name, cells, notes="; ".join([*remarks, "too near start-up to give a speed"]))
-        speed, *later = ((size - FEW) / (time - times[0]) for size, time in zip(sizes[1:], times[1:], strict=True))
+        speed, *later = ((size - sizes[0]) / (time - times[0]) for size, time in zip(sizes[1:], times[1:], strict=True))
         if later:
             memory = costs[2].megabytes / costs[1].megabytes
             remarks.append(f"tenfold: {later[0] / speed:.0%} of the speed, {memory:.0%} of the memory")

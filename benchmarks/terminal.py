@@ -62,9 +62,14 @@ class Terminal:
 
     def quit(self) -> float:
         self.type("q")
-        with suppress(OSError):  # The terminal closes as the process ends.
-            self.wait(60)
+        self.drain()
         return time.perf_counter() - self._started
+
+    def drain(self) -> None:
+        """Drop what is painted until the process ends, which closes the terminal."""
+        with suppress(OSError):
+            while os.read(self._own, 1 << 16):
+                pass
 
     def close(self) -> None:
         self.process.kill()
