@@ -1,11 +1,12 @@
 """Real files, which are not part of the project, against their listed counts."""
 
+import os
 from pathlib import Path
 
 import pytest
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the real recordings are absent")
+DATA = os.environ.get("TDT_TEST_DATA")
+pytestmark = pytest.mark.skipif(not DATA, reason="TDT_TEST_DATA names no folder of real recordings")
 
 # Posts, and retweets where they are listed.
 COUNTS = {
@@ -34,7 +35,7 @@ COUNTS = {
 
 @pytest.mark.parametrize("name", COUNTS)
 def test_listed_counts(read, name):
-    reading = read(DATA / name)
+    reading = read(Path(DATA, name))
     posts, retweets = COUNTS[name]
     assert len(set(reading.ids)) == len(reading.ids) == posts
     assert retweets in (None, sum(text.startswith("RT @") for text in reading.texts))
@@ -42,8 +43,8 @@ def test_listed_counts(read, name):
 
 
 def test_pages_and_their_csv_agree(read):
-    assert read(DATA / "formats/twarc.csv").posts == read(DATA / "formats/v2_pages.jsonl").posts
+    assert read(Path(DATA, "formats/twarc.csv")).posts == read(Path(DATA, "formats/v2_pages.jsonl")).posts
 
 
 def test_columns_by_number(read):
-    assert len(read(DATA / "formats/no_header.csv", text_column="6", time_column="3", id_column="2").posts) == 498
+    assert len(read(Path(DATA, "formats/no_header.csv"), text_column="6", time_column="3", id_column="2").posts) == 498
