@@ -11,6 +11,8 @@ from tdt_tui.cli.options import add_engine_options, read_config
 from tdt_tui.cli.progress import watched
 from tdt_tui.cli.replay import stream_name
 from tdt_tui.errors import ConfigError, InputError
+from tdt_tui.outputs.exports import check_destination, markdown, write_document
+from tdt_tui.store import is_store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,18 +32,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     config = read_config(args)
     _since(args.since, datetime.now(UTC))
+    if args.output:
+        check_destination(args.output)
     recording = open_recording(args, config)
 
     from tdt_tui.driver.documents import of_shift
     from tdt_tui.driver.frames import Wish
     from tdt_tui.driver.workspace import Workspace
     from tdt_tui.engine.engine import Engine
-    from tdt_tui.outputs.exports import markdown, write_document
     from tdt_tui.store.database import Database
     from tdt_tui.store.log import Log
     from tdt_tui.store.marks import Marks
 
-    monitored = next(filter(_is_store, map(Path, args.paths)), None)  # A monitor keeps its marks beside its posts.
+    monitored = next(filter(is_store, map(Path, args.paths)), None)  # A monitor keeps its marks beside its posts.
     with closing(Database(args.store or monitored)) as database:
         log = Log(database)
         stream = log.recall("stream").decode() if monitored and log.exists() else stream_name(args.paths)
@@ -69,10 +72,3 @@ def _since(text: str, now: datetime) -> datetime | float:
         return parse_since(text, now)
     except ValueError as error:
         raise ConfigError(f"--since: {error}") from None
-
-
-def _is_store(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(15) == b"SQLite format 3"

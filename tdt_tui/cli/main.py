@@ -33,6 +33,7 @@ _PIPE_CLOSED = 141
 
 def parse(words: list[str]) -> Namespace:
     parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
+    parser.add_argument("--version", action="version", version=_version() if "--version" in words else "")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
@@ -41,6 +42,12 @@ def parse(words: list[str]) -> Namespace:
             module.add_arguments(command)
             command.set_defaults(run=module.run)
     return parser.parse_args(words or ["--help"])
+
+
+def _version() -> str:
+    from importlib.metadata import version  # Too slow for every start.
+
+    return f"tdt {version('tdt-tui')}"
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -53,14 +60,27 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
     except TdtError as error:
         print(f"tdt: {safe_text(str(error))}", file=sys.stderr)
+        _abandon_output()
         return 1
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python would report the closed pipe again while flushing at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()
         return _PIPE_CLOSED
+    except OSError as error:
+        place = "" if error.filename is None else f"{error.filename}: "
+        print(safe_text(f"tdt: {place}{error.strerror or error}"), file=sys.stderr)
+        _abandon_output()
+        return 1
     return code
+
+
+def _abandon_output() -> None:
+    """Python would report a closed pipe or a full disk again while flushing at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _surroundings(command: str) -> AbstractContextManager[object]:

@@ -3,7 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
@@ -14,7 +14,7 @@ from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.outputs.files import refuse_overwriting, reporting
 from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.posts import Post
-from tdt_tui.store import STORE_HEADER
+from tdt_tui.store import is_store
 from tdt_tui.store.database import Database, default_path
 from tdt_tui.store.marks import Mark, verdicts
 
@@ -70,18 +70,10 @@ def _marks(args: Namespace) -> list[Mark]:
     if args.no_marks:
         return []
     marks = []
-    for path in [args.store] if args.store else filter(_is_store, {default_path(), *map(Path, args.paths)}):
+    for path in [args.store] if args.store else filter(is_store, {default_path(), *map(Path, args.paths)}):
         with closing(Database(path, read_only=True)) as database:
             marks += verdicts(database)
     return marks
-
-
-def _is_store(path: Path) -> bool:
-    with suppress(OSError):  # Reading it as a recording will say what is wrong.
-        if path.is_file():
-            with path.open("rb") as file:
-                return file.read(len(STORE_HEADER)) == STORE_HEADER
-    return False
 
 
 def _reader(args: Namespace, path: str, config: Config) -> Callable[[], Iterable[Sequence[Post]]]:

@@ -30,9 +30,18 @@ class Document(NamedTuple):
 
 
 def write_document(document: Document, path: Path) -> None:
-    if not (encode := _FORMATS.get(path.suffix.lower())):
+    check_destination(path)
+    write_new(path, _FORMATS[path.suffix.lower()](document))
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a name that cannot be written to, before a long run is spent on it."""
+    if path.suffix.lower() not in _FORMATS:
         raise OutputError(f"{path}: the name must end in .csv, .json or .md")
-    write_new(path, encode(document))
+    with reporting(path):
+        path.parent.stat()
+        if path.exists():
+            raise OutputError(f"{path}: File exists; name a different file")
 
 
 def write_new(path: Path, data: bytes) -> None:

@@ -1,5 +1,6 @@
 """Open the files that results go to."""
 
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -42,6 +43,7 @@ class OutputFile:
     def __init__(self, path: str) -> None:
         self._path = path
         self._is_started = False
+        self._is_new = not os.path.lexists(path)
         with reporting(path):
             self._file: IO[bytes] = sys.stdout.buffer if path == "-" else Path(path).open("ab")  # noqa: SIM115
 
@@ -57,3 +59,5 @@ class OutputFile:
         if self._path != "-":
             with reporting(self._path):
                 self._file.close()
+                if self._is_new and not self._is_started:  # The run failed, and an empty file would pass for a result.
+                    Path(self._path).unlink(missing_ok=True)

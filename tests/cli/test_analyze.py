@@ -76,3 +76,29 @@ def test_an_input_is_never_written_over(tmp_path, capsys):
     assert main(["analyze", str(path), "--assignments", str(path)]) == 1
     assert "also an input" in capsys.readouterr().err
     assert path.read_bytes() == SAMPLE.read_bytes()
+
+
+def test_a_failed_run_leaves_no_empty_result_behind(tmp_path):
+    (tmp_path / "posts.jsonl").write_bytes(bytes(range(256)) * 20)
+    assert main(["analyze", str(tmp_path / "posts.jsonl"), "--report", str(tmp_path / "report.html")]) == 1
+    assert not (tmp_path / "report.html").exists()
+
+
+def test_a_run_without_alerts_still_writes_their_file(tmp_path):
+    (tmp_path / "posts.jsonl").write_text(SAMPLE.read_text().splitlines()[0])
+    assert main(["analyze", str(tmp_path / "posts.jsonl"), "--alerts", str(tmp_path / "alerts")]) == 0
+    assert (tmp_path / "alerts").read_text() == ""
+
+
+def test_a_full_disk_under_the_summary_gets_one_line():
+    with Path("/dev/full").open("wb") as full:
+        run = subprocess.run([sys.executable, "-m", "tdt_tui", "analyze", SAMPLE], stdout=full, stderr=subprocess.PIPE)
+    assert (run.returncode, run.stderr) == (1, b"tdt: No space left on device\n")
+
+
+@pytest.mark.parametrize(("name", "message"), [("a.txt", "must end in"), ("a.md", "exists"), ("no/a.md", "No such")])
+def test_a_hand_over_refuses_its_output_before_reading_anything(tmp_path, capsys, name, message):
+    (tmp_path / "a.md").write_text("earlier")
+    assert main(["handover", str(tmp_path / "absent.jsonl"), "-o", str(tmp_path / name)]) == 1
+    error = capsys.readouterr().err
+    assert name in error and message in error
