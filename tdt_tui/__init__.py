@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from tdt_tui.posts import Post
     from tdt_tui.sources.recording import Recording
 
+__version__ = "0.1.0"
 __all__ = ["Config", "Engine", "Post", "Recording", "TdtError", "load_config"]
 
 _HOMES = {

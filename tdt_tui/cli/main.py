@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 
+from tdt_tui import __version__
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.safe_text import safe_text
 
@@ -33,7 +35,7 @@ _PIPE_CLOSED = 141
 
 def parse(words: list[str]) -> Namespace:
     parser = ArgumentParser(prog="tdt", description="Early warning for social streams, in a terminal.")
-    parser.add_argument("--version", action="version", version=_version() if "--version" in words else "")
+    parser.add_argument("--version", action="version", version=f"tdt {__version__}")
     commands = parser.add_subparsers(required=True, dest="command", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
@@ -44,15 +46,11 @@ def parse(words: list[str]) -> Namespace:
     return parser.parse_args(words or ["--help"])
 
 
-def _version() -> str:
-    from importlib.metadata import version  # Too slow for every start.
-
-    return f"tdt {version('tdt-tui')}"
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(_COLLECT_AFTER)
     atexit.register(gc.freeze)  # Spares the exit a last sweep.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # Posts hold characters that some locales lack.
     args = parse(sys.argv[1:] if argv is None else list(argv))
     try:
         with _surroundings(args.command):

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from datetime import datetime
@@ -102,3 +103,15 @@ def test_a_hand_over_refuses_its_output_before_reading_anything(tmp_path, capsys
     assert main(["handover", str(tmp_path / "absent.jsonl"), "-o", str(tmp_path / name)]) == 1
     error = capsys.readouterr().err
     assert name in error and message in error
+
+
+def test_the_summary_survives_a_locale_that_lacks_its_characters():
+    posts = "".join(
+        json.dumps({"created_at": "2026-03-02T07:00:00Z", "text": f"洪水 ferry {n}"}) + "\n" for n in range(5)
+    )
+    command, environment = (
+        [sys.executable, "-m", "tdt_tui", "analyze", "-"],
+        os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    run = subprocess.run(command, input=posts.encode(), env=environment, capture_output=True, check=True)
+    assert b"??" in run.stdout and b"ferry" in run.stdout
