@@ -101,7 +101,7 @@ class Results(_Posts):
     def when_empty(self, frame: Frame) -> str:
         if self.view.search:
             return f"No post matches “{self.view.search}”."
-        return 'Press / to search the posts: flood "river bank" @author lang:fr is:major !rain'
+        return 'Search with /, like this: flood "river bank" @author lang:fr is:major !rain'
 
     def topic(self) -> int:
         frame, post = self.view.frame, self.post()
