@@ -50,7 +50,8 @@ class TimeSorter(Generic[Item]):
         self.count = 0
         self._time_of = time_of
         self._spool: Spool[Any] = Spool(list[kind])  # type: ignore[valid-type]
-        self._runs: list[Iterator[Item]] = []
+        self._runs: list[list[tuple[int, int]]] = []  # The places of each one's pages.
+        self._run_end: datetime | None = None
         self._held: list[Item] = []
         self._held_bytes = 0
 
@@ -64,14 +65,19 @@ class TimeSorter(Generic[Item]):
     def sorted(self) -> Iterator[Item]:
         if self._runs:
             self._spill()
-            return heapq.merge(*self._runs, key=self._time_of)
+            runs = (chain.from_iterable(map(self._spool.get, places)) for places in self._runs)
+            return heapq.merge(*runs, key=self._time_of)
         # Each page is let go of once it has been read.
         pages = self._take_pages()[::-1]
         return chain.from_iterable(pages.pop() for _ in range(len(pages)))
 
     def _spill(self) -> None:
-        places = list(map(self._spool.put, self._take_pages()))
-        self._runs.append(chain.from_iterable(map(self._spool.get, places)))
+        """What follows on from the last run joins it, so a recording that is already in order needs no merging."""
+        if pages := self._take_pages():
+            if not self._run_end or self._time_of(pages[0][0]) < self._run_end:
+                self._runs.append([])
+            self._runs[-1] += map(self._spool.put, pages)
+            self._run_end = self._time_of(pages[-1][-1])
 
     def _take_pages(self) -> list[list[Item]]:
         items, self._held, self._held_bytes = self._held, [], 0
