@@ -36,7 +36,7 @@ def report_scores(posts: list[Post], topics: np.ndarray, at_arrival: np.ndarray)
     labels = [post.label for post in posts]
     scores = score_topics(labels, topics) | {"f1_at_arrival": score_topics(labels, at_arrival)["f1"]}
     print("   ", "  ".join(f"{name} {value:.3f}" for name, value in scores.items()))
-    with patch("tdt_tui.engine.state.new_topics", partial(new_topics, centre_width=1024, index_width=256)):
+    with patch("tdt_tui.engine.state.new_topics", partial(new_topics, centre_width=1024, index_width=128)):
         wide, _ = cluster(posts)
     as_labels = [str(topic) if topic else None for topic in wide.tolist()]
     print(

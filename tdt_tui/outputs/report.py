@@ -84,7 +84,7 @@ def _tiles(snapshot: Snapshot, majors: int) -> str:
     tiles = {
         "posts": f"{snapshot.posts:,}",
         "major stories": f"{majors:,}",
-        "hits": f"{score.hits:,}",
+        "foretold": f"{score.hits:,}",
         "false alarms": f"{score.false_alarms:,}",
         "missed": f"{score.misses:,}",
         "median lead": "–" if score.median_lead is None else format_duration(score.median_lead),

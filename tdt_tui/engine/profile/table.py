@@ -13,7 +13,7 @@ from tdt_tui.engine.text.reading import read_posts
 from tdt_tui.posts import Post
 
 NOTED_POSTS = 1 << 17
-NOTED_TERMS = 1 << 21
+NOTED_TERMS = 1 << 20
 STUDIED_POSTS = MOST_TALLIED  # The latest, from which keywords and key users are learnt.
 EDGES = 4 * STUDIED_POSTS
 KEY_USERS = 50

@@ -26,7 +26,7 @@ ENTRY = np.dtype(
         ("commonness", "u1", LANGUAGES_PER_WORD),
     ]
 )
-_SLOTS = 2_000_000  # Room to spare keeps probing short.
+_SLOTS = 1_750_000  # Room to spare keeps probing short.
 # Laughter, courtesies, swearing and talk of the network itself are far commoner in posts than in word lists.
 _CHATTER = """
     lol lmao lmfao haha hahaha jaja jajaja kkk kkkk wkwk mdr omg wtf smh tbh idk ugh yeah wow gonna wanna guys

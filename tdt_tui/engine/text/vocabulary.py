@@ -17,7 +17,7 @@ _WAYS = 8  # Numbers that a given word may take.
 _LANES = 8
 _SPELLING_LENGTH = 30
 _SPELT_FROM = 2.5  # Uses. Rarer words are never stored as text.
-_SURE_SPELLING = 8  # A spelling that leads by so many votes is put to only one post in as many.
+_SURE_LEAD, _POSTS_A_VOTE = 2, 8  # A spelling that leads by so many votes is put to only one post in so many.
 _LARGEST_GAIN = 1e20
 EXACT = 50
 
@@ -256,7 +256,7 @@ def _count_word(vocabulary: Vocabulary, term: int, word: Row, text: Ints) -> Non
     family = vocabulary.families[word.family]
     family.settled += totals.settled_gain * (family.last_post != totals.posts)
     family.last_post = totals.posts
-    is_open = (usage.spelling_lead < _SURE_SPELLING) | (totals.posts % _SURE_SPELLING == 0)
+    is_open = (usage.spelling_lead < _SURE_LEAD) | (totals.posts % _POSTS_A_VOTE == 0)
     is_whole = (word.kind != HASHTAG_PART) & (word.kind != BEGINNING)
     if is_open & is_whole & (usage.settled >= _SPELT_FROM * totals.settled_gain):
         _vote_on_spelling(usage, vocabulary.spellings[term], text[word.start : word.start + word.length])

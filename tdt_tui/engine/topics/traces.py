@@ -9,7 +9,7 @@ from tdt_tui.engine.postlog import NO_POST
 
 TRACE = np.dtype([("key", "u8"), ("serial", "i8")])
 _WAYS = 4
-_BUCKETS = 1 << 18
+_BUCKETS = 1 << 17
 
 # Posts whose terms overlap by 0.9 share a band 97% of the time; by 0.5, 12%.
 BANDS = 4
