@@ -19,7 +19,9 @@ def test_like_posts_share_a_topic_and_unlike_ones_do_not(busy):
     assert busy.say("Those cardamom buns deserved the medal") == bakery
 
 
-@pytest.mark.parametrize("text", ["", "   ", "it is what it is", "!!! ???", "https://example.org/a", "&amp; &gt;"])
+@pytest.mark.parametrize(
+    "text", ["", "   ", "it is what it is", "!!! ???", "https://example.org/a", "&amp; &gt;", "ㅠㅠ ㅋㅋ"]
+)
 def test_a_post_with_no_usable_word_has_no_topic(busy, text):
     assert busy.say(text) == 0
 

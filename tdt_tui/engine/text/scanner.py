@@ -31,13 +31,14 @@ _HTTP, _HTTPS, _WWW, _RETWEET = (np.array([ord(c) for c in text]) for text in ("
 _FLAG_LETTERS = (0x1F1E6, 0x1F1FF)
 _HIRAGANA = (0x3041, 0x309F)
 _HIRAGANA_ALONE = 61  # Japanese writes its grammar, and few of its subjects, in this script.
+_JAMO = (0x3131, 0x318E)
 _LONGEST_ENTITY = 8
 _LONGEST_SYLLABIC_WORD = 5
 _LONGEST_ALPHABETIC_WORD = 14
 _FUNCTION_CHARACTER = 55  # A lone character this common is grammar, not part of an unknown word.
 _FOREIGN_DISCOUNT = 5
 _SINGLE_LETTER = 70
-_EXCLAMATION = 63  # A word that opens with one letter three times is laughter or a wail: "wwww", "ㅠㅠㅠ".
+_EXCLAMATION = 63  # Laughter or a wail opens with one letter three times, or is bare Korean jamo: "wwww", "ㅠㅠ".
 
 
 class Reference(NamedTuple):
@@ -199,11 +200,14 @@ def _add_unspaced(reference: Reference, text: Ints, start: int, end: int, tokens
 @step
 def _add_piece(alphabet: Table, text: Ints, start: int, end: int, tokens: Table, count: int) -> int:
     count = _add(tokens, count, WORD, word_key(alphabet, text, start, end), start, end)
-    kana = 0
+    kana = jamo = 0
     for position in range(start, end):
         kana += _HIRAGANA[0] <= text[position] <= _HIRAGANA[1]
+        jamo += _JAMO[0] <= text[position] <= _JAMO[1]
     if kana == end - start:
         tokens[count - 1].commonness = _HIRAGANA_ALONE
+    elif jamo == end - start:
+        tokens[count - 1].commonness = _EXCLAMATION
     return count
 
 
