@@ -166,20 +166,18 @@ def report_scaling(samples: list[sparse.csr_matrix]) -> None:
 
 def report_share_of_engine(posts: list[Post]) -> None:
     engine, spent = Engine(), []
+    follow = engine.themes.follow
 
-    def timed(method: Callable) -> Callable:
-        def call(*arguments: object) -> object:
-            start = time.thread_time()
-            result = method(*arguments)
-            spent.append(time.thread_time() - start)
-            return result
+    def timed_follow(*arguments: object) -> object:
+        start = time.thread_time()
+        coded = follow(*arguments)
+        spent.append(time.thread_time() - start)
+        return coded
 
-        return call
-
-    engine.themes.add, engine.themes.update = timed(engine.themes.add), timed(engine.themes.update)
-    start = time.thread_time()
+    engine.themes.follow = timed_follow
+    start = time.process_time()
     engine.feed(posts)
-    print(f"  Themes took {sum(spent):.2f} s of the engine thread's {time.thread_time() - start:.2f} s")
+    print(f"  Themes took {sum(spent) / (time.process_time() - start):.0%} of the engine's processor time")
 
 
 def updates_of(posts: list[Post], config: Config | None = None) -> list[tuple[datetime, list[Theme]]]:
