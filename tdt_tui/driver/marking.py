@@ -77,17 +77,16 @@ class Marking:
         changes: list[tuple[Mark, Mark | None]] = [(mark, None) for mark in removed]
         changes += [(mark, mark) for mark in put]
         if changes:
-            self._undoing.append([(mark, self._set(mark, wanted)) for mark, wanted in changes])
-            self._index()
+            befores = [(mark, self.get(mark.kind, mark.subject)) for mark, _ in changes]
+            self._set(changes)
+            self._undoing.append(befores)
 
     def undo(self) -> Mark | None:
         """Take back the latest change, and return a mark that it concerned."""
         if not self._undoing:
             return None
         changes = self._undoing.pop()
-        for mark, before in reversed(changes):
-            self._set(mark, before)
-        self._index()
+        self._set(changes)
         return changes[0][0]
 
     def up_to_cited(self, posts: list[Post]) -> list[Post]:
@@ -111,15 +110,16 @@ class Marking:
     def _follow_merges(self, engine: Engine) -> None:
         self._topics = {subject: engine.lookup.survivor(topic) for subject, topic in self._topics.items()}
 
-    def _set(self, mark: Mark, wanted: Mark | None) -> Mark | None:
-        if wanted:
-            self._store.put(wanted)
-        else:
-            self._store.remove(mark)
-        before = self.marks.pop((mark.kind, mark.subject), None)
-        if wanted:
-            self.marks[mark.kind, mark.subject] = wanted
-        return before
+    def _set(self, changes: Sequence[tuple[Mark, Mark | None]]) -> None:
+        """Of two changes to one mark, the later holds."""
+        latest = {(mark.kind, mark.subject): (mark, wanted) for mark, wanted in changes}
+        self._store.put(*(wanted for _, wanted in latest.values() if wanted))
+        self._store.remove(*(mark for mark, wanted in latest.values() if not wanted))
+        for key, (_, wanted) in latest.items():
+            self.marks.pop(key, None)
+            if wanted:
+                self.marks[key] = wanted
+        self._index()
 
     def _index(self) -> None:
         self._anchors = {}

@@ -41,15 +41,15 @@ class Marks:
         """Oldest first."""
         return _select(self._database, "stream", self._stream)
 
-    def put(self, mark: Mark) -> None:
-        row = self._stream, mark.kind, mark.subject, msgspec.json.encode(mark).decode()
+    def put(self, *marks: Mark) -> None:
+        rows = [(self._stream, mark.kind, mark.subject, msgspec.json.encode(mark).decode()) for mark in marks]
         with self._database.transaction() as connection:
-            connection.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", row)
+            connection.executemany("INSERT OR REPLACE INTO marks VALUES (?, ?, ?, ?)", rows)
 
-    def remove(self, mark: Mark) -> None:
-        key = self._stream, mark.kind, mark.subject
+    def remove(self, *marks: Mark) -> None:
+        keys = [(self._stream, mark.kind, mark.subject) for mark in marks]
         with self._database.transaction() as connection:
-            connection.execute("DELETE FROM marks WHERE stream = ? AND kind = ? AND subject = ?", key)
+            connection.executemany("DELETE FROM marks WHERE stream = ? AND kind = ? AND subject = ?", keys)
 
 
 def verdicts(database: Database) -> list[Mark]:
