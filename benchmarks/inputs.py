@@ -2,7 +2,6 @@
 
 import csv
 import random
-import sys
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
@@ -134,7 +133,7 @@ FORMS: dict[str, Callable[[Path, Iterable[Post]], object]] = {
     "jsonl.gz": _compressed("isal.igzip"),
     "jsonl.bz2": _compressed("bz2", compresslevel=1),
     "jsonl.xz": _compressed("lzma", preset=0),
-    "jsonl.zst": _compressed("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"),
+    "jsonl.zst": _compressed("compression.zstd"),
     "zip": _write_zip,
     "json": lambda path, posts: path.write_bytes(msgspec.json.encode(list(posts))),
     "reversed.jsonl": lambda path, posts: write_lines(path, reversed(list(posts))),

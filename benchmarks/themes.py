@@ -1,14 +1,15 @@
 """Coherent NMF beside scikit-learn's MiniBatchNMF and gensim's Nmf, on the same terms and steps.
 
-python benchmarks/themes.py DATA
+python benchmarks/themes.py DATA --gensim PYTHON
 """
 
 import os
+import pickle
+import subprocess
 import sys
 import time
 from argparse import ArgumentParser
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cache
 from itertools import islice, pairwise
@@ -20,34 +21,22 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import numpy as np
 from scipy import sparse
+from theme_runs import STEP, THEMES, TOP_WORDS, Run, Tops, dense_tops, run
 
 from tdt_tui.config import Config, StreamSettings, ThemeSettings
 from tdt_tui.engine.engine import Engine
 from tdt_tui.engine.snapshot import Theme
 from tdt_tui.engine.themes.factorisation import Matrix
 from tdt_tui.engine.themes.model import CoherentNMF
-from tdt_tui.engine.themes.tracker import TOP_WORDS, distances
+from tdt_tui.engine.themes.tracker import distances
 from tdt_tui.learning.theme_scores import diversity, npmi
 from tdt_tui.posts import Post
 from tdt_tui.sources.recording import Recording
 from tdt_tui.sources.simulator import simulate
 
 STREAMS = ("agency", "london", "events_en")
-THEMES = 30
-STEP = 1000
-SCORED_STEPS = 18
 SEEDS = 5
 PLANTED = "otter escaped aquarium keeper enclosure whiskers fountain paddling sighting rescue mascot herring"
-
-Tops = list[np.ndarray]
-
-
-@dataclass
-class Run:
-    """The processor time that a model took over the steps, and its top words at some of them."""
-
-    seconds: float = 0.0
-    tops: dict[int, Tops] = field(default_factory=dict)
 
 
 def read(path: Path) -> list[Post]:
@@ -78,21 +67,6 @@ def as_posts(step: sparse.csr_matrix) -> Matrix:
     return Matrix(step.indptr.astype(np.int64), step.indices.astype(np.int32), step.data)
 
 
-def run(steps: list, learn: Callable, tops: Callable[[], Tops]) -> Run:
-    result, scored = Run(), set(np.linspace(0, len(steps) - 1, SCORED_STEPS).round().astype(int).tolist())
-    for number, step in enumerate(steps):
-        start = time.process_time()
-        learn(step)
-        result.seconds += time.process_time() - start
-        if number in scored:
-            result.tops[number] = tops()
-    return result
-
-
-def dense_tops(themes: np.ndarray) -> Tops:
-    return [top[row[top] > 0] for row in themes if row.any() for top in [np.argsort(-row)[:TOP_WORDS]]]
-
-
 def run_coherent(steps: list[sparse.csr_matrix]) -> Run:
     model = CoherentNMF(ThemeSettings(most=THEMES))
     terms, weights = model.state.themes
@@ -110,12 +84,9 @@ def run_scikit_learn(steps: list[sparse.csr_matrix]) -> Run:
     return run(steps, model.partial_fit, lambda: dense_tops(model.components_))
 
 
-def run_gensim(steps: list[sparse.csr_matrix]) -> Run:
-    from gensim.models.nmf import Nmf
-
-    words = {term: str(term) for term in range(steps[0].shape[1])}
-    model = Nmf(num_topics=THEMES, id2word=words, chunksize=STEP, eval_every=None, random_state=0)
-    return run([step.T.tocsc().astype(float) for step in steps], model.update, lambda: dense_tops(model.get_topics()))
+def run_gensim(steps: list[sparse.csr_matrix], python: Path) -> Run:
+    script = Path(__file__).with_name("theme_runs.py")
+    return Run(**pickle.loads(subprocess.check_output([python, script], input=pickle.dumps(steps))))
 
 
 def scores(result: Run, steps: list[sparse.csr_matrix], whole: sparse.csc_matrix) -> str:
@@ -128,9 +99,13 @@ def scores(result: Run, steps: list[sparse.csr_matrix], whole: sparse.csc_matrix
     )
 
 
-def compare(steps: list[sparse.csr_matrix]) -> None:
+def compare(steps: list[sparse.csr_matrix], gensim: Path) -> None:
     whole = sparse.vstack(steps).tocsc()
-    runs = {"coherent": run_coherent(steps), "scikit-learn": run_scikit_learn(steps), "gensim": run_gensim(steps)}
+    runs = {
+        "coherent": run_coherent(steps),
+        "scikit-learn": run_scikit_learn(steps),
+        "gensim": run_gensim(steps, gensim),
+    }
     print(f"  {'':<13}{'posts/s':>11}{'NPMI, stream':>14}{'NPMI, step':>12}{'diversity':>11}{'themes':>8}")
     for name, result in runs.items():
         print(f"  {name:<13}{scores(result, steps, whole)}")
@@ -227,13 +202,14 @@ def report_simulation() -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds streams/")
-    data = parser.parse_args().data
+    parser.add_argument("--gensim", type=Path, required=True, metavar="PYTHON", help="a Python 3.13 that has gensim")
+    args = parser.parse_args()
     for name in STREAMS:
         print(name)
-        posts = read(data / "streams" / f"{name}.jsonl.gz")
+        posts = read(args.data / "streams" / f"{name}.jsonl.gz")
         samples = samples_of(posts)
         steps = recut(samples, STEP)
-        compare(steps)
+        compare(steps, args.gensim)
         report_pull(f"{STEP:,} posts a step", steps)
         report_pull("the engine's updates", samples)
         if name == "london":

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias, TypeVar, get_args
+from typing import Annotated, Any, Literal, TypeAliasType, get_args
 
 import msgspec
 from msgspec import Meta, field
@@ -16,13 +16,13 @@ _LONGEST = 366 * DAY
 
 # Each description completes the sentence "... must be".
 _DURATION = Meta(description='"auto" or a duration from 1s to 366d, such as "90s", "5m" or "24h"')
-Duration: TypeAlias = Annotated[str, _DURATION]
+type Duration = Annotated[str, _DURATION]
 _PERIOD = Meta(description='a duration from 1s to 366d, such as "90s", "5m" or "24h"')
-Period: TypeAlias = Annotated[str, _PERIOD]
-Switch: TypeAlias = Annotated[bool, Meta(description="true or false")]
-Column: TypeAlias = Annotated[str, Meta(description='the name or number of a column, in quotes, or "" to find it')]
-Zone: TypeAlias = Annotated[str, Meta(description='a zone such as "Europe/London" or an offset such as "-05:00"')]
-Share: TypeAlias = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
+type Period = Annotated[str, _PERIOD]
+type Switch = Annotated[bool, Meta(description="true or false")]
+type Column = Annotated[str, Meta(description='the name or number of a column, in quotes, or "" to find it')]
+type Zone = Annotated[str, Meta(description='a zone such as "Europe/London" or an offset such as "-05:00"')]
+type Share = Annotated[float, Meta(gt=0, lt=1, description="a number between 0 and 1")]
 
 
 def seconds(duration: str) -> float | None:
@@ -37,9 +37,6 @@ def seconds(duration: str) -> float | None:
 
 class Section(msgspec.Struct, frozen=True, kw_only=True):
     """A table of `config.toml`."""
-
-
-AnySection = TypeVar("AnySection", bound=Section)
 
 
 class InputSettings(Section, frozen=True):
@@ -79,14 +76,12 @@ class AlertSettings(Section, frozen=True):
     ] = "predictor"
 
 
-Names: TypeAlias = Annotated[
+type Names = Annotated[
     tuple[Annotated[str, Meta(pattern=r"[^\s@]", max_length=100)], ...],
     Meta(max_length=1000, description='a list of up to 1000 words or names, such as ["acme", "acme rail"]'),
 ]
 
-Texts: TypeAlias = Annotated[
-    tuple[str, ...], Meta(max_length=10_000, description="a list of up to 10000 texts of posts")
-]
+type Texts = Annotated[tuple[str, ...], Meta(max_length=10_000, description="a list of up to 10000 texts of posts")]
 
 
 class ProfileSettings(Section, frozen=True):
@@ -98,8 +93,8 @@ class ProfileSettings(Section, frozen=True):
     irrelevant: Texts = ()
 
 
-Level: TypeAlias = Literal["page", "desk", "digest"]
-LEVELS: tuple[Level, ...] = get_args(Level)  # Most urgent first.
+type Level = Literal["page", "desk", "digest"]
+LEVELS: tuple[Level, ...] = get_args(Level.__value__)  # Most urgent first.
 
 
 class WatchRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -161,7 +156,7 @@ class XSettings(Section, frozen=True):
     follow_learnt: Switch = False
 
 
-Addresses: TypeAlias = Annotated[tuple[str, ...], Meta(description='a list of URLs, such as ["${MY_URL}"]')]
+type Addresses = Annotated[tuple[str, ...], Meta(description='a list of URLs, such as ["${MY_URL}"]')]
 
 
 _CLOCK = "([01][0-9]|2[0-3]):[0-5][0-9]"
@@ -218,7 +213,9 @@ def load_config(path: Path | str) -> Config:
     return override(Config(), tables, origin=str(path))
 
 
-def override(section: AnySection, changes: Mapping[str, Any], origin: str, prefix: str = "") -> AnySection:
+def override[AnySection: Section](
+    section: AnySection, changes: Mapping[str, Any], origin: str, prefix: str = ""
+) -> AnySection:
     """Return a config, or one section of it, with checked changes. Messages name `origin` as their source."""
     kinds = {field.name: field.type for field in msgspec.structs.fields(section)}
     checked = {}
@@ -237,7 +234,7 @@ def override(section: AnySection, changes: Mapping[str, Any], origin: str, prefi
 
 
 def _check(value: Any, kind: Any, subject: str) -> Any:
-    limits = get_args(kind)[-1]
+    limits = get_args(kind.__value__ if isinstance(kind, TypeAliasType) else kind)[-1]
     try:
         checked = msgspec.convert(value, kind, strict=False)
         if limits is _DURATION:

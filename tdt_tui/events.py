@@ -1,7 +1,6 @@
 """What a live stream holds besides posts and deletions."""
 
 from datetime import datetime
-from typing import TypeAlias
 
 import msgspec
 
@@ -33,4 +32,4 @@ class Removal(msgspec.Struct, frozen=True, tag="removal"):
     post_ids: tuple[str, ...]
 
 
-Event: TypeAlias = Post | Deletion | Tick | Gap | Takedown
+type Event = Post | Deletion | Tick | Gap | Takedown

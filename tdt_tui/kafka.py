@@ -18,7 +18,7 @@ _log.addHandler(logging.NullHandler())  # librdkafka would otherwise write over 
 def client_settings(brokers: str) -> dict[str, Any]:
     """`TDT_KAFKA_SASL_PASSWORD` sets librdkafka's `sasl.password`, and so on."""
     if not find_spec("confluent_kafka"):
-        raise ConfigError("Kafka needs an extra: pip install 'tdt-tui[kafka]'")
+        raise ConfigError("Kafka needs one more library: pip install confluent-kafka")
     settings: dict[str, Any] = {"client.id": "tdt"}
     for variable, value in os.environ.items():
         if variable.startswith(_PREFIX):

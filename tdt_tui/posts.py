@@ -4,7 +4,7 @@ from bisect import bisect
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
-from typing import Annotated, NamedTuple, TypeAlias
+from typing import Annotated, NamedTuple
 
 import msgspec
 
@@ -34,7 +34,7 @@ class Deletion(msgspec.Struct, frozen=True, gc=False, order=True, array_like=Tru
     post_id: str
 
 
-Placed: TypeAlias = Iterable[tuple[int, str]]  # Ids of deleted posts, each after the count of posts before its notice.
+type Placed = Iterable[tuple[int, str]]  # Ids of deleted posts, each after the count of posts before its notice.
 
 
 def placed(deletions: Iterable[Deletion], posts: Sequence[Post]) -> Iterator[tuple[int, str]]:

@@ -9,6 +9,12 @@ from tdt_tui.cli.options import add_engine_options, add_notify_option, notifying
 from tdt_tui.cli.progress import watched
 from tdt_tui.outputs.files import OutputFile, refuse_overwriting
 from tdt_tui.posts import placed
+lazy from tdt_tui.engine.engine import Engine
+lazy from tdt_tui.engine.merges import Merges
+lazy from tdt_tui.engine.queries.chronicle import Chronicle
+lazy from tdt_tui.outputs.records import Assignments, alert_lines
+lazy from tdt_tui.outputs.report import report_html
+lazy from tdt_tui.outputs.summary import TOPICS_SHOWN, Summary
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,13 +34,6 @@ def run(args: Namespace) -> int:
     recording = open_recording(args, config)
     outputs = [path for path in (args.assignments, args.alerts, args.report) if path]
     refuse_overwriting(outputs, args.paths)
-
-    from tdt_tui.engine.engine import Engine
-    from tdt_tui.engine.merges import Merges
-    from tdt_tui.engine.queries.chronicle import Chronicle
-    from tdt_tui.outputs.records import Assignments, alert_lines
-    from tdt_tui.outputs.report import report_html
-    from tdt_tui.outputs.summary import TOPICS_SHOWN, Summary
 
     engine, merges, summary = Engine(config), Merges(), Summary()
     with ExitStack() as stack:

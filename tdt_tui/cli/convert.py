@@ -11,6 +11,7 @@ from tdt_tui.cli.inputs import add_input_arguments, open_recording
 from tdt_tui.cli.options import add_config_option, read_config
 from tdt_tui.cli.progress import report_problems
 from tdt_tui.errors import OutputError
+lazy from tdt_tui.sources.values import escape
 
 # JSON leaves these as they are, and a terminal would obey them.
 _RAW_CONTROLS = re.compile("[\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -22,8 +23,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from tdt_tui.sources.values import escape
-
     recording = open_recording(args, read_config(args), sort_pipe=True)
     encoder = msgspec.json.Encoder()
     for batch in recording:

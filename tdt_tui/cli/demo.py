@@ -7,6 +7,8 @@ from tdt_tui.cli.options import read_config
 from tdt_tui.cli.replay import add_replay_options, play
 from tdt_tui.config import Config, override
 from tdt_tui.posts import Batch
+lazy from tdt_tui.sources.simulator import ACCOUNTS, KEYWORDS, simulated_batches
+lazy from tdt_tui.sources.simulator.incidents import RULE
 
 _HOURS = 7 * 24
 _OPENING_POSTS = 4800  # A day or so, so that there is a history to look at.
@@ -23,14 +25,9 @@ def run(args: Namespace) -> int:
 
 
 def with_profile(config: Config) -> Config:
-    from tdt_tui.sources.simulator import ACCOUNTS, KEYWORDS
-    from tdt_tui.sources.simulator.incidents import RULE
-
     profile, rules = {"keywords": KEYWORDS, "accounts": ACCOUNTS}, [RULE, *config.watch.rules]
     return override(config, {"profile": profile, "watch": {"rules": rules}}, origin="the demo")
 
 
 def _batches(seed: int) -> Iterator[Batch]:
-    from tdt_tui.sources.simulator import simulated_batches
-
     yield from simulated_batches(seed, _HOURS, incidents=True)

@@ -2,7 +2,6 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
 from tdt_tui.cli.options import add_engine_options, read_config
@@ -11,9 +10,10 @@ from tdt_tui.config import override
 from tdt_tui.durations import format_duration
 from tdt_tui.errors import ConfigError
 from tdt_tui.outputs.safe_text import safe_text
-
-if TYPE_CHECKING:
-    from tdt_tui.learning.runs import Run
+lazy from tdt_tui.engine.alerts.model import load_model
+lazy from tdt_tui.learning.evaluation import best_rule, check_forecasts, compare, forecast_lines, table_lines
+lazy from tdt_tui.learning.runs import Run, record_run
+lazy from tdt_tui.learning.topic_scores import score_topics
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,10 +27,6 @@ def run(args: Namespace) -> int:
         raise ConfigError("scoring needs a recording that ends, so it cannot take --follow")
     config = read_config(args)
     recording = open_recording(args, config, sort_pipe=True)
-
-    from tdt_tui.engine.alerts.model import load_model
-    from tdt_tui.learning.evaluation import best_rule, check_forecasts, compare, forecast_lines, table_lines
-    from tdt_tui.learning.runs import record_run
 
     path = args.model or config.alerts.model
     model, config = load_model(path), override(config, {"alerts": {"model": path, "learner": "predictor"}}, "--model")
@@ -57,9 +53,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _topic_lines(judged: "Run") -> Iterator[str]:
-    from tdt_tui.learning.topic_scores import score_topics
-
+def _topic_lines(judged: Run) -> Iterator[str]:
     final, at_arrival = (score_topics(judged.labels, topics) for topics in (judged.final(judged.topics), judged.topics))
     yield f"{'':<18}{'topic':>8}{'topic_at_arrival':>18}"
     for name, score in final.items():

@@ -13,6 +13,14 @@ from tdt_tui.cli.replay import stream_name
 from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.outputs.exports import check_destination, markdown, write_document
 from tdt_tui.store import is_store
+lazy from tdt_tui.driver.documents import of_shift
+lazy from tdt_tui.driver.frames import Wish
+lazy from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.engine.engine import Engine
+lazy from tdt_tui.store.database import Database
+lazy from tdt_tui.store.log import Log
+lazy from tdt_tui.store.marks import Marks
+lazy from tdt_tui.ui.times import parse_since
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,14 +44,6 @@ def run(args: Namespace) -> int:
         check_destination(args.output)
     recording = open_recording(args, config)
 
-    from tdt_tui.driver.documents import of_shift
-    from tdt_tui.driver.frames import Wish
-    from tdt_tui.driver.workspace import Workspace
-    from tdt_tui.engine.engine import Engine
-    from tdt_tui.store.database import Database
-    from tdt_tui.store.log import Log
-    from tdt_tui.store.marks import Marks
-
     monitored = next(filter(is_store, map(Path, args.paths)), None)  # A monitor keeps its marks beside its posts.
     with closing(Database(args.store or monitored)) as database:
         log = Log(database)
@@ -66,8 +66,6 @@ def run(args: Namespace) -> int:
 
 
 def _since(text: str, now: datetime) -> datetime | float:
-    from tdt_tui.ui.times import parse_since
-
     try:
         return parse_since(text, now)
     except ValueError as error:

@@ -1,12 +1,10 @@
 """Arguments shared by every command that reads recordings."""
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from tdt_tui.config import Config, override
-
-if TYPE_CHECKING:
-    from tdt_tui.sources.recording import Recording
+lazy from tdt_tui.learning.relevance import FilteredRecording
+lazy from tdt_tui.sources.recording import Recording
 
 # Each sets the key of the same name in `[input]`.
 _SETTING_OPTIONS = {
@@ -29,17 +27,13 @@ def add_input_arguments(parser: ArgumentParser) -> None:
         group.add_argument(option, metavar=example, help=meaning)
 
 
-def open_recording(args: Namespace, config: Config, sort_pipe: bool = False) -> "Recording":
+def open_recording(args: Namespace, config: Config, sort_pipe: bool = False) -> Recording:
     """The recording that the arguments name, read with `[input]` as overridden by the options."""
-    from tdt_tui.sources.recording import Recording
-
     settings = config.input
     for option in _SETTING_OPTIONS:
         key = option.removeprefix("--").replace("-", "_")
         if (value := getattr(args, key)) is not None:
             settings = override(settings, {key: value}, origin=option)
     if config.profile.filter:
-        from tdt_tui.learning.relevance import FilteredRecording
-
         return FilteredRecording(config.profile, args.paths, settings, follow=args.follow, sort_pipe=sort_pipe)
     return Recording(args.paths, settings, follow=args.follow, sort_pipe=sort_pipe)

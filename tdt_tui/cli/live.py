@@ -7,18 +7,19 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from tdt_tui.cli.live_sources import SOURCES, add_source_arguments, listed
 from tdt_tui.cli.options import add_engine_options, read_config
 from tdt_tui.store.database import Database, default_path
-
-if TYPE_CHECKING:
-    from tdt_tui.monitor.monitor import Monitor
-    from tdt_tui.outputs.notify.destinations import Destination
-    from tdt_tui.sources.live.source import Source
-    from tdt_tui.store.log import Log
+lazy from tdt_tui.monitor.headless import run_headless
+lazy from tdt_tui.monitor.monitor import Monitor
+lazy from tdt_tui.monitor.watched import LiveFeed
+lazy from tdt_tui.outputs.notify.destinations import Destination, KafkaTopic, Printer, configured
+lazy from tdt_tui.sources.live.source import Source
+lazy from tdt_tui.store.log import Log
+lazy from tdt_tui.ui.launch import need_terminal, run_dashboard
 
 _DATA_FOLDER = str(default_path().parent).replace("%", "%%")  # As argparse wants it.
 
@@ -42,38 +43,27 @@ def run(args: Namespace) -> int:
 
 
 def _run_watched(args: Namespace) -> int:
-    from tdt_tui.monitor.watched import LiveFeed
-    from tdt_tui.ui.launch import need_terminal, run_dashboard
-
     need_terminal(instead=f"tdt live {args.source} --headless")
     with prepared(args) as make_monitor:
         return run_dashboard(LiveFeed(args.source, make_monitor), read_config(args).dashboard)
 
 
 def _run_headless(args: Namespace) -> int:
-    from tdt_tui.outputs.notify.destinations import Printer
-
     printer = Printer()
     with prepared(args, [printer]) as make_monitor:
-        from tdt_tui.monitor.headless import run_headless
-
         run_headless(make_monitor(), printer)
     return 0
 
 
 @contextmanager
-def prepared(args: Namespace, also_notify: Sequence["Destination"] = ()) -> Iterator[Callable[[], "Monitor"]]:
+def prepared(args: Namespace, also_notify: Sequence[Destination] = ()) -> Iterator[Callable[[], Monitor]]:
     """Check the arguments and claim the store. Making the monitor, which loads the engine, is left for later."""
-    from tdt_tui.outputs.notify.destinations import KafkaTopic, configured
-
     config = read_config(args)
     source, destinations = SOURCES[args.source][1](args, config), [*also_notify, *configured(config.notify)]
     if topic := getattr(args, "alerts_topic", None):
         destinations.append(KafkaTopic(args.url, topic))
 
-    def make_monitor() -> "Monitor":
-        from tdt_tui.monitor.monitor import Monitor
-
+    def make_monitor() -> Monitor:
         return Monitor(config, source, log, destinations)
 
     with closing(Database(args.store or default_path(_store_name(args)))) as database:
@@ -81,9 +71,7 @@ def prepared(args: Namespace, also_notify: Sequence["Destination"] = ()) -> Iter
         yield make_monitor
 
 
-def _resume(database: Database, source: "Source[Any]", args: Namespace) -> "Log":
-    from tdt_tui.store.log import Log
-
+def _resume(database: Database, source: Source[Any], args: Namespace) -> Log:
     database.claim()
     log = Log(database)
     # Each Mastodon server numbers posts in its own way.

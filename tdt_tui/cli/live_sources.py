@@ -3,15 +3,21 @@
 import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tdt_tui.config import Config, seconds
 from tdt_tui.credentials import token
 from tdt_tui.errors import ConfigError
-
-if TYPE_CHECKING:
-    from tdt_tui.sources.live.source import Source
-    from tdt_tui.sources.live.track import Track
+lazy from tdt_tui.kafka import client_settings
+lazy from tdt_tui.network import is_url
+lazy from tdt_tui.sources.live import mastodon, x_api
+lazy from tdt_tui.sources.live.bluesky import Bluesky
+lazy from tdt_tui.sources.live.handles import PUBLIC_API, Handles
+lazy from tdt_tui.sources.live.kafka import Kafka
+lazy from tdt_tui.sources.live.source import Source
+lazy from tdt_tui.sources.live.track import Track
+lazy from tdt_tui.sources.live.x_search import XSearch
+lazy from tdt_tui.sources.live.x_stream import XStream
 
 _WEB_SCHEMES = ("https", "http", "wss", "ws")
 
@@ -38,10 +44,7 @@ def add_source_arguments(parser: ArgumentParser, name: str) -> None:
     group.add_argument("--url", metavar="URL", help="contact this address, and no other unless the config names it")
 
 
-def _bluesky(args: Namespace, config: Config) -> "Source[Any]":
-    from tdt_tui.sources.live.bluesky import Bluesky
-    from tdt_tui.sources.live.handles import PUBLIC_API, Handles
-
+def _bluesky(args: Namespace, config: Config) -> Source[Any]:
     profiles = config.bluesky.profiles_url
     if profiles == "auto":
         profiles = PUBLIC_API if args.url is None else "off"
@@ -49,11 +52,7 @@ def _bluesky(args: Namespace, config: Config) -> "Source[Any]":
     return Bluesky(_url(args.url, _WEB_SCHEMES), _track(args), _silence(config), handles)
 
 
-def _x(args: Namespace, config: Config) -> "Source[Any]":
-    from tdt_tui.sources.live.x_api import TOKEN_VARIABLE
-    from tdt_tui.sources.live.x_search import XSearch
-    from tdt_tui.sources.live.x_stream import XStream
-
+def _x(args: Namespace, config: Config) -> Source[Any]:
     if not (args.track or args.rule):
         accounts = [f"@{account.lstrip('@')}" for account in config.profile.accounts]
         if patterns := [account for account in accounts if "*" in account]:
@@ -61,37 +60,30 @@ def _x(args: Namespace, config: Config) -> "Source[Any]":
         args.track = [term.replace(",", " ") for term in (*config.profile.keywords, *accounts)]
     if not (args.track or args.rule):
         raise ConfigError("say what to follow on X, with --track, --rule, or keywords and accounts under [profile]")
-    bearer = token(TOKEN_VARIABLE, "the app's bearer token, from X's developer console")
+    bearer = token(x_api.TOKEN_VARIABLE, "the app's bearer token, from X's developer console")
     kind = XSearch if args.poll else XStream
     return kind(_url(args.url, _WEB_SCHEMES[:2]), bearer, _track(args), args.rule, config.x, _silence(config))
 
 
-def _mastodon(args: Namespace, config: Config) -> "Source[Any]":
-    from tdt_tui.sources.live.mastodon import TOKEN_ADVICE, TOKEN_VARIABLE, Mastodon
-
+def _mastodon(args: Namespace, config: Config) -> Source[Any]:
     server = args.server and (args.server if "//" in args.server else f"https://{args.server.rpartition('@')[2]}")
     url, track = _url(server or args.url or "", _WEB_SCHEMES) or "", _track(args)
     feed = args.feed or ("hashtag" if track.terms else "public")
-    return Mastodon(url, token(TOKEN_VARIABLE, TOKEN_ADVICE), feed, track, _silence(config), may_roam=bool(server))
+    return mastodon.Mastodon(
+        url, token(mastodon.TOKEN_VARIABLE, mastodon.TOKEN_ADVICE), feed, track, _silence(config), may_roam=bool(server)
+    )
 
 
-def _kafka(args: Namespace, config: Config) -> "Source[Any]":
-    from tdt_tui.kafka import client_settings
-
+def _kafka(args: Namespace, config: Config) -> Source[Any]:
     if not re.fullmatch(r"(kafka://)?[\w.:\[\]-]+(, ?[\w.:\[\]-]+)*", args.url):
         raise ConfigError("--url must list Kafka's brokers, as in host:9092,other:9092")
     if args.alerts_topic in args.topic:
         raise ConfigError("--alerts-topic must not be one of the topics that are read")
-    settings = client_settings(args.url)
-
-    from tdt_tui.sources.live.kafka import Kafka
-
+    settings = client_settings(args.url)  # Before Kafka is imported, to say so if its library is missing.
     return Kafka(settings, list(dict.fromkeys(args.topic)), args.group, _track(args), config.input, args.from_now)
 
 
-def _track(args: Namespace) -> "Track":
-    from tdt_tui.sources.live.track import Track
-
+def _track(args: Namespace) -> Track:
     terms, languages = listed(args.track), listed(args.lang)
     if args.track and not terms:
         raise ConfigError("--track needs a word")
@@ -105,8 +97,6 @@ def listed(values: list[str]) -> list[str]:
 
 
 def _url(url: str | None, schemes: tuple[str, ...]) -> str | None:
-    from tdt_tui.network import is_url
-
     if url is not None and not is_url(url, schemes):
         raise ConfigError(f"the address must be like {schemes[0]}://host:port/path (or {', '.join(schemes[1:])})")
     return url
@@ -116,7 +106,7 @@ def _silence(config: Config) -> float:
     return seconds(config.live.silence) or 0
 
 
-SOURCES: dict[str, tuple[str, Callable[[Namespace, Config], "Source[Any]"]]] = {
+SOURCES: dict[str, tuple[str, Callable[[Namespace, Config], Source[Any]]]] = {
     "bluesky": ("Bluesky's Jetstream, which is free and needs no key", _bluesky),
     "x": ("X's filtered stream or search, which are billed by the post", _x),
     "mastodon": ("a Mastodon server's hashtag or public stream", _mastodon),

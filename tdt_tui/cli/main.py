@@ -13,6 +13,7 @@ from importlib import import_module
 from tdt_tui import __version__
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.safe_text import safe_text
+lazy from tdt_tui.cli.progress import telling_of_compilation
 
 # Each names a module here, with `add_arguments(parser)` and `run(args) -> exit code`.
 COMMANDS = {
@@ -84,6 +85,4 @@ def _abandon_output() -> None:
 def _surroundings(command: str) -> AbstractContextManager[object]:
     if command not in _BATCH_COMMANDS:
         return nullcontext()
-    from tdt_tui.cli.progress import telling_of_compilation
-
     return telling_of_compilation()

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from tdt_tui.cli.options import add_config_option, read_config
 from tdt_tui.errors import OutputError
 from tdt_tui.outputs.safe_text import safe_text
+lazy from tdt_tui.outputs.notify.replayed import required
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,8 +13,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from tdt_tui.outputs.notify.replayed import required
-
     failures = 0
     for destination in required(read_config(args).notify):
         try:

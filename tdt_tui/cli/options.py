@@ -4,13 +4,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdt_tui.config import DEFAULT_FILE, Config, load_config, override
 from tdt_tui.errors import OutputError
-
-if TYPE_CHECKING:
-    from tdt_tui.engine.engine import Update
+lazy from tdt_tui.engine.engine import Update
+lazy from tdt_tui.outputs.notify.replayed import ReplayNotifier
 
 _SETTING_OPTIONS = {
     "--window": ("stream", "window", "5m", "step of stream time over which posts are counted"),
@@ -44,13 +42,11 @@ def add_notify_option(parser: ArgumentParser) -> None:
 
 
 @contextmanager
-def notifying(args: Namespace, config: Config, source: str) -> Iterator[Callable[["Update"], None]]:
+def notifying(args: Namespace, config: Config, source: str) -> Iterator[Callable[[Update], None]]:
     """Where a recording's alerts are to be handed. At the end it waits for them to be sent."""
     if not args.notify:
         yield lambda update: None
         return
-    from tdt_tui.outputs.notify.replayed import ReplayNotifier
-
     notifier = ReplayNotifier(config.notify, source)
     yield notifier.send
     notifier.close(patience=None)

@@ -9,6 +9,11 @@ from tdt_tui.cli.inputs import add_input_arguments, open_recording
 from tdt_tui.cli.options import add_engine_options, add_notify_option, read_config
 from tdt_tui.config import Config
 from tdt_tui.posts import Batch
+lazy from tdt_tui.driver.player import Player
+lazy from tdt_tui.outputs.notify.replayed import ReplayNotifier
+lazy from tdt_tui.store.database import Database
+lazy from tdt_tui.store.marks import Marks
+lazy from tdt_tui.ui.launch import need_terminal, run_dashboard
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,17 +52,10 @@ def play(
     opening_posts: int = 300,
 ) -> int:
     """`source` is shown, and `stream` is what the marks are filed under."""
-    from tdt_tui.driver.player import Player
-    from tdt_tui.store.database import Database
-    from tdt_tui.store.marks import Marks
-    from tdt_tui.ui.launch import need_terminal, run_dashboard
-
     need_terminal()
     marks = Marks(Database(args.store), stream)
     player = Player(source, batches, config, marks, args.speed, notices, opening_posts)
     if args.notify:
-        from tdt_tui.outputs.notify.replayed import ReplayNotifier
-
         player.notify_through(ReplayNotifier(config.notify, source))
     return run_dashboard(player, config.dashboard)
 

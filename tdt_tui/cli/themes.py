@@ -4,7 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+
+lazy from rich.console import Console
 
 from tdt_tui.cli.inputs import add_input_arguments, open_recording
 from tdt_tui.cli.options import add_engine_options, read_config
@@ -15,12 +16,15 @@ from tdt_tui.learning.theme_fits import CLASSIC_MODELS, TOO_FEW_POSTS, ThemeFit
 from tdt_tui.outputs.files import OutputFile, reporting
 from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.posts import placed
-
-if TYPE_CHECKING:
-    from tdt_tui.engine.engine import Engine
-    from tdt_tui.engine.snapshot import Theme
-    from tdt_tui.outputs.theme_records import Record
-    from tdt_tui.sources.recording import Recording
+lazy from tdt_tui.engine.engine import Engine
+lazy from tdt_tui.engine.snapshot import Theme
+lazy from tdt_tui.learning.classic_themes import fit_corpus
+lazy from tdt_tui.learning.coherent_themes import ThemeLives
+lazy from tdt_tui.learning.theme_corpus import CorpusCollector
+lazy from tdt_tui.outputs.theme_records import CSV_HEADER, Record, csv_rows, fit_record, json_line, update_record
+lazy from tdt_tui.outputs.theme_tables import one_model, side_by_side
+lazy from tdt_tui.sources.recording import Recording
+lazy from tdt_tui.sources.times import find_zone, parse_time
 
 _MODELS = ("coherent", *CLASSIC_MODELS)
 _PIPED_WIDTH = 140
@@ -49,8 +53,6 @@ def run(args: Namespace) -> int:
     span = _time_range(args, args.time_zone or config.input.time_zone)
     models = _MODELS if args.compare else (args.model or "coherent",)
 
-    from tdt_tui.engine.engine import Engine
-
     engine = Engine(config)
     if models == ("coherent",) and (args.json or args.csv):
         _export_updates(engine, recording, span, args)
@@ -60,8 +62,6 @@ def run(args: Namespace) -> int:
 
 
 def _time_range(args: Namespace, zone: str) -> tuple[datetime, datetime]:
-    from tdt_tui.sources.times import find_zone, parse_time
-
     def moment(text: str, option: str) -> datetime:
         try:
             return parse_time(text, find_zone(zone))
@@ -75,7 +75,7 @@ def _time_range(args: Namespace, zone: str) -> tuple[datetime, datetime]:
     return since, until
 
 
-def _feed(engine: "Engine", recording: "Recording", span: tuple[datetime, datetime], args: Namespace) -> datetime:
+def _feed(engine: Engine, recording: Recording, span: tuple[datetime, datetime], args: Namespace) -> datetime:
     """Feed the posts in the time range, and return the stream's time at the end."""
     since, until = span
     try:
@@ -92,12 +92,10 @@ def _feed(engine: "Engine", recording: "Recording", span: tuple[datetime, dateti
     return end
 
 
-def _export_updates(engine: "Engine", recording: "Recording", span: tuple[datetime, datetime], args: Namespace) -> None:
-    from tdt_tui.outputs.theme_records import update_record
-
+def _export_updates(engine: Engine, recording: Recording, span: tuple[datetime, datetime], args: Namespace) -> None:
     write = _record_writer(args)
 
-    def export(time: datetime, themes: Sequence["Theme"]) -> None:
+    def export(time: datetime, themes: Sequence[Theme]) -> None:
         write(update_record(time, themes))
 
     engine.on_themes = export
@@ -107,12 +105,8 @@ def _export_updates(engine: "Engine", recording: "Recording", span: tuple[dateti
 
 
 def _fit(
-    engine: "Engine", recording: "Recording", span: tuple[datetime, datetime], args: Namespace, models: Sequence[str]
+    engine: Engine, recording: Recording, span: tuple[datetime, datetime], args: Namespace, models: Sequence[str]
 ) -> None:
-    from tdt_tui.learning.coherent_themes import ThemeLives
-    from tdt_tui.learning.theme_corpus import CorpusCollector
-    from tdt_tui.outputs.theme_records import fit_record
-
     collector, lives = CorpusCollector(engine), ThemeLives(engine) if "coherent" in models else None
     end = _feed(engine, recording, span, args)
     engine.update_themes()
@@ -122,8 +116,6 @@ def _fit(
     fits = [lives.fit(corpus, most)] if lives else []
     for model in CLASSIC_MODELS:
         if model in models:
-            from tdt_tui.learning.classic_themes import fit_corpus
-
             fits.append(fit_corpus(corpus, model, most))
     if not any(fit.themes for fit in fits):
         raise InputError(f"{recording.name}: no themes, since no five posts have enough words in common")
@@ -135,12 +127,10 @@ def _fit(
         _show(recording.name, fits)
 
 
-def _record_writer(args: Namespace) -> Callable[["Record"], None]:
-    from tdt_tui.outputs.theme_records import CSV_HEADER, csv_rows, json_line
-
+def _record_writer(args: Namespace) -> Callable[[Record], None]:
     output, header = OutputFile("-"), CSV_HEADER
 
-    def write(record: "Record") -> None:
+    def write(record: Record) -> None:
         nonlocal header
         output.write(header + csv_rows(record) if args.csv else json_line(record))
         header = b""
@@ -149,10 +139,6 @@ def _record_writer(args: Namespace) -> Callable[["Record"], None]:
 
 
 def _show(source: str, fits: Sequence[ThemeFit]) -> None:
-    from rich.console import Console
-
-    from tdt_tui.outputs.theme_tables import one_model, side_by_side
-
     console = Console(width=None if sys.stdout.isatty() else _PIPED_WIDTH, markup=False, highlight=False, emoji=False)
     with console.capture() as page:
         console.print(safe_text(source), style="bold")

@@ -17,6 +17,8 @@ from tdt_tui.posts import Post
 from tdt_tui.store import is_store
 from tdt_tui.store.database import Database, default_path
 from tdt_tui.store.marks import Mark, verdicts
+lazy from tdt_tui.engine.alerts.model import encode_model
+lazy from tdt_tui.learning.training import fit_model, lessons_of, marked_rows, record_runs
 
 _FEW_MAJORS = 20
 
@@ -40,9 +42,6 @@ def run(args: Namespace) -> int:
     refuse_overwriting([args.output], [*args.paths, str(args.store or default_path())])
     with reporting(output):
         output.parent.stat()
-
-    from tdt_tui.engine.alerts.model import encode_model
-    from tdt_tui.learning.training import fit_model, lessons_of, marked_rows, record_runs
 
     streams, majors = [], 0
     for path, read in zip(args.paths, readers, strict=True):

@@ -4,13 +4,11 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal, Protocol, TypeAlias, TypeVar
+from typing import Literal, Protocol
 
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.driver.workspace import Workspace
 
-Answer = TypeVar("Answer")
-Phase: TypeAlias = Literal[
+type Phase = Literal[
     "starting", "compiling", "waiting", "playing", "live", "paused", "seeking", "rewinding", "ended", "failed"
 ]
 
@@ -68,7 +66,7 @@ class Feed(Protocol):
     def stop(self) -> bool:
         """Return promptly, with whether all work has ended."""
 
-    def ask(self, question: Callable[["Workspace"], Answer]) -> Future[Answer]:
+    def ask[Answer](self, question: Callable[[Workspace], Answer]) -> Future[Answer]:
         """Run `question` on the engine's thread, between batches."""
 
     def give_way(self) -> None:

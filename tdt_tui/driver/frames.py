@@ -99,8 +99,8 @@ class Frame:
     selected: int  # The topic wished for, or the one that it has merged into.
     selected_row: TopicRow | None  # None if that has ended.
     has_begun: bool  # False after a rewind to before its first post.
-    dossier: "Dossier | None"
-    found: "Found | None"
+    dossier: Dossier | None
+    found: Found | None
     thread: tuple[tuple[int, Post], ...]
     theme_topics: tuple[tuple[TopicRow, float], ...]
     since: datetime | None = None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import takewhile
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tdt_tui.config import Config
 from tdt_tui.driver.feed import Phase
@@ -13,10 +13,11 @@ from tdt_tui.driver.tape import Cursor, Page, Tape
 from tdt_tui.driver.worker import IDLE, Worker
 from tdt_tui.posts import Batch, Post, placed
 from tdt_tui.store.marks import Marks
-
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
-    from tdt_tui.outputs.notify.replayed import ReplayNotifier
+lazy from tdt_tui.driver.history import History
+lazy from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.engine.engine import Engine
+lazy from tdt_tui.engine.warming import load_kernels
+lazy from tdt_tui.outputs.notify.replayed import ReplayNotifier
 
 SPEEDS = (1, 2, 5, 10, 30, 60, 150, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400, inf)
 _SECONDS_PER_WINDOW = 2  # At the automatic speed.
@@ -63,7 +64,7 @@ class Player(Worker):
         self._start = self._playhead = -inf
         self._ticked = wall.monotonic()
 
-    def notify_through(self, notifier: "ReplayNotifier") -> None:
+    def notify_through(self, notifier: ReplayNotifier) -> None:
         notices = self._notices
         self._notifier, self._notices = notifier, lambda: [*notifier.failures(), *notices()]
         self.patience = _SENDING_SECONDS
@@ -93,11 +94,8 @@ class Player(Worker):
     def run_to_alert(self, query: str) -> None:
         self.later(lambda: self._seek(Goal(query=query)))
 
-    def open(self) -> "Workspace":
+    def open(self) -> Workspace:
         self._tape = Tape(self._batches, self._config.dashboard.kept_posts, self.wake)
-
-        from tdt_tui.driver.history import History
-        from tdt_tui.engine.engine import Engine
 
         self._history = History(self._tape, Engine(self._config), self._marks)
         return self._history.workspace
@@ -135,8 +133,6 @@ class Player(Worker):
 
     def _load_kernels(self) -> None:
         """Not until there are posts, so that a bad file is refused without a wait."""
-        from tdt_tui.engine.warming import load_kernels
-
         with self.telling_of_compilation():
             load_kernels()
 

@@ -8,13 +8,12 @@ from concurrent.futures import Future
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from tdt_tui.driver.feed import Answer, Status, Transport
+from tdt_tui.driver.feed import Status, Transport
 from tdt_tui.errors import TdtError
-
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.engine.warming import when_compiling
 
 IDLE = 3600.0
 _GIVE_WAY = 0.012
@@ -28,7 +27,7 @@ class Worker(ABC):
     """A `Feed`. After a failure it takes no more posts, but still answers about those it has."""
 
     patience = 0.2  # Seconds that `stop` waits for the batch in hand.
-    workspace: "Workspace"
+    workspace: Workspace
 
     def __init__(self, source: str) -> None:
         self.status = Status(source)
@@ -39,14 +38,14 @@ class Worker(ABC):
         self._quiet_until = 0.0
 
     @abstractmethod
-    def open(self) -> "Workspace":
+    def open(self) -> Workspace:
         """Load the engine."""
 
     @abstractmethod
     def advance(self) -> float:
         """Do a few milliseconds of work. Return the seconds until there is more, which `wake` cuts short."""
 
-    def close(self) -> None:  # noqa: B027
+    def close(self) -> None:
         """The last thing that the thread does."""
 
     def start(self) -> None:
@@ -59,7 +58,7 @@ class Worker(ABC):
             self._thread.join(self.patience)
         return not self._thread.is_alive()
 
-    def ask(self, question: Callable[["Workspace"], Answer]) -> Future[Answer]:
+    def ask[Answer](self, question: Callable[[Workspace], Answer]) -> Future[Answer]:
         future: Future[Answer] = Future()
 
         def answer() -> None:
@@ -91,8 +90,6 @@ class Worker(ABC):
             self.status = replace(self.status, **changes)
 
     def telling_of_compilation(self) -> AbstractContextManager[object]:
-        from tdt_tui.engine.warming import when_compiling
-
         return when_compiling(lambda: self.report(phase="compiling"))
 
     def _run(self) -> None:
@@ -112,7 +109,7 @@ class Worker(ABC):
                 self._guarded(self._jobs.get(timeout=max(wait, self._quiet_until - time.monotonic(), 0)))
                 wait = 0
 
-    def _guarded(self, work: Callable[[], Answer]) -> Answer | None:
+    def _guarded[Answer](self, work: Callable[[], Answer]) -> Answer | None:
         try:
             return work()
         except Exception as error:

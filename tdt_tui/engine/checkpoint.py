@@ -1,11 +1,11 @@
 """An engine as a zip file of plain arrays and one JSON record, each compressed with Zstandard."""
 
-import sys
 import zipfile
 from collections.abc import Iterator, Mapping
+from compression import zstd
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from typing import IO, Any
 
 import msgspec
 import numpy as np
@@ -16,12 +16,7 @@ from tdt_tui.engine.compiled import Table, version_of
 from tdt_tui.errors import InputError, OutputError
 from tdt_tui.posts import Post
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-Target: TypeAlias = Path | str | IO[bytes]
+type Target = Path | str | IO[bytes]
 
 _RECORD = "engine.json"
 _LEVEL = -3  # The stream waits while a checkpoint is taken, so speed counts for more than size.

@@ -3,7 +3,7 @@
 Commands and `Controls` are msgspec structs, so `msgspec.json` writes them, and reads them back as `Command`.
 """
 
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
@@ -36,7 +36,7 @@ class SetSensitivity(msgspec.Struct, frozen=True, tag=True):
     probability: float
 
 
-Command: TypeAlias = Mute | Watch | SetSensitivity
+type Command = Mute | Watch | SetSensitivity
 
 
 class Controls(msgspec.Struct, frozen=True):

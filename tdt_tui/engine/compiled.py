@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -16,12 +16,11 @@ import platformdirs
 from llvmlite import ir
 from numba.extending import intrinsic, register_jitable
 
-Floats: TypeAlias = npt.NDArray[np.floating[Any]]
-Ints: TypeAlias = npt.NDArray[np.integer[Any]]
-Table: TypeAlias = Any  # A structured array. Kernels read its fields as attributes, which no type describes.
-Row: TypeAlias = Any  # One record of a Table.
+type Floats = npt.NDArray[np.floating[Any]]
+type Ints = npt.NDArray[np.integer[Any]]
+type Table = Any  # A structured array. Kernels read its fields as attributes, which no type describes.
+type Row = Any  # One record of a Table.
 
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 TINY = 1e-12  # Guards every division by a sum that may be zero.
 
@@ -45,7 +44,7 @@ def version_of(module: str) -> str:
     return hashlib.sha256("".join(sorted(_sources(module))).encode()).hexdigest()[:16]
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first call. A kernel releases the GIL, and can neither allocate arrays nor return them."""
     module, compiled = function.__module__.removeprefix("tdt_tui.engine."), numba.njit(nogil=True, **_OPTIONS)(function)
     users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_CACHE / f"{module}-{version_of(module)}")
@@ -55,12 +54,12 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
-def step(function: Function) -> Function:
+def step[Function: Callable[..., Any]](function: Function) -> Function:
     """A part of a kernel. Python cannot call it, which makes it quicker to compile and to import."""
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def shared(function: Function) -> Function:
+def shared[Function: Callable[..., Any]](function: Function) -> Function:
     """A small formula that both kernels and plain Python call."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 

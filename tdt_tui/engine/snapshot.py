@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from tdt_tui.config import Level
 from tdt_tui.engine.commands import Controls
 from tdt_tui.posts import Post
 
-Outcome: TypeAlias = Literal["pending", "hit", "false alarm", "miss"]
-AlertKind: TypeAlias = Literal["emerging", "major", "watch", "update", "persistent"]
-Label: TypeAlias = Literal["ours", "mass tagging"]
+type Outcome = Literal["pending", "hit", "false alarm", "miss"]
+type AlertKind = Literal["emerging", "major", "watch", "update", "persistent"]
+type Label = Literal["ours", "mass tagging"]
 
 
 @dataclass(frozen=True, slots=True)

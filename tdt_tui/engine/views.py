@@ -55,7 +55,7 @@ class TopicViews:
         left = cooling(self._clock["now"] - self._heads["last_seen"][slots], self._clock["beat"])
         rank = self._rows["heat"][slots] * left * self._rows["voices"][slots] * (1 - 0.9 / self._rows["size"][slots])
         rank[self._rows["rhythm"][slots] != NO_RHYTHM] *= _RITUAL_RANK
-        return slots[np.argsort(-rank, kind="stable")]
+        return slots.take(np.argsort(-rank, kind="stable"))
 
     def detail(self, slot: int, themes: tuple[tuple[int, float], ...]) -> TopicDetail:
         row, topic = self._rows[slot], self.topic(slot)

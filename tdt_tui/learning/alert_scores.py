@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal, Protocol, TypeAlias
+from typing import Literal, Protocol
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from tdt_tui.engine.compiled import Floats
 from tdt_tui.engine.views import CITED_POSTS
 from tdt_tui.learning.runs import NO_ROW, Run
 
-Deadline: TypeAlias = Literal["t_mid", "t_hot"]
+type Deadline = Literal["t_mid", "t_hot"]
 MAJORS, BY_MID, BY_HOT, FALSE = range(4)
 _RESAMPLES = 2000
 
@@ -81,7 +81,7 @@ class Tally:
     leads: list[float] = field(default_factory=list)
 
     def totals(self) -> Floats:
-        return np.array([[0, 0, 0, 0], *self.stories.values()]).sum(axis=0)  # type: ignore[no-any-return]
+        return np.array([[0, 0, 0, 0], *self.stories.values()]).sum(axis=0)
 
     def scores(self, deadline: Deadline) -> tuple[float, float, float]:
         """Recall, precision and F1."""

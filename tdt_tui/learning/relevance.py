@@ -4,6 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+lazy from sklearn.feature_extraction.text import TfidfVectorizer
+lazy from sklearn.pipeline import make_pipeline
+lazy from sklearn.svm import LinearSVC
+
 from tdt_tui.config import Config, ProfileSettings
 from tdt_tui.engine.alerts.matching import is_from, whole_words
 from tdt_tui.engine.engine import Engine
@@ -84,10 +88,6 @@ class FilteredRecording(Recording):
 
 def _fit_classifier(profile: ProfileSettings) -> Callable[[Sequence[str]], Sequence[bool]]:
     """A linear SVM on pieces of words, which learns more from a handful of examples than one on whole words."""
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
-
     texts = [text.casefold() for text in (*profile.relevant, *profile.irrelevant)]
     if not all(re.search(r"\w", text) for text in texts):
         raise ConfigError("every example in profile.relevant and profile.irrelevant must hold some words")

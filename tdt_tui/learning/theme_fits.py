@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from tdt_tui.posts import Post
 
-ClassicModel: TypeAlias = Literal["svd", "nmf", "lda"]
+type ClassicModel = Literal["svd", "nmf", "lda"]
 CLASSIC_MODELS: tuple[ClassicModel, ...] = ("svd", "nmf", "lda")
 TOO_FEW_POSTS = "too few posts to find themes in: they need telling words that three or more of them use"
 

@@ -96,7 +96,7 @@ def fit_model(streams: Sequence[Lessons], names: Sequence[str] = ODDS_FEATURES) 
     weights = np.concatenate([np.full(len(s.waits), (s.is_major.sum() + 200) ** -0.5) for s in streams])
     weights *= np.where(everything.is_marked, _MARK_WEIGHT, 1)
     weights /= weights.sum()
-    learner = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-6)
+    learner = LogisticRegression(alpha=_PENALTY, solver="newton-cholesky", tol=1e-6)
     odds = _fit_linear(learner, names, everything.features, everything.is_major, weights)
 
     is_likely = has_waited & (odds.of(everything.features) >= np.log(_LIKELY / (1 - _LIKELY)))

@@ -2,27 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from tdt_tui.driver.worker import Worker
-
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
-    from tdt_tui.monitor.monitor import Monitor
+lazy from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.engine.warming import load_kernels
+lazy from tdt_tui.monitor.monitor import Monitor
+lazy from tdt_tui.monitor.workspace import WorkspaceSubject
 
 _CLOSING_SECONDS = 30
 
 
 class LiveFeed(Worker):
-    def __init__(self, source: str, make_monitor: Callable[[], "Monitor"]) -> None:
+    def __init__(self, source: str, make_monitor: Callable[[], Monitor]) -> None:
         super().__init__(source)
         self._make_monitor = make_monitor
         self._monitor: Monitor | None = None
 
-    def open(self) -> "Workspace":
-        from tdt_tui.engine.warming import load_kernels
-        from tdt_tui.monitor.workspace import WorkspaceSubject
-
+    def open(self) -> Workspace:
         load_kernels()
         monitor = self._monitor = self._make_monitor()
         self.patience = _CLOSING_SECONDS  # From here on there is something to store.

@@ -7,14 +7,14 @@ import re
 from collections.abc import Callable, Iterable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from tdt_tui.errors import OutputError
 from tdt_tui.outputs.files import reporting
 from tdt_tui.outputs.safe_text import safe_text
 
-Cell: TypeAlias = str | int | float | datetime | None
-Record: TypeAlias = dict[str, Cell]
+type Cell = str | int | float | datetime | None
+type Record = dict[str, Cell]
 
 # A spreadsheet that splits on semicolons starts a new cell after one, whatever the quotes say.
 _FORMULA = re.compile(r'(^|;)(?=[\s"]*[=+\-@＝＋－＠])')

@@ -48,7 +48,7 @@ class Assignments:
                 ids, *columns = _SPOOLED.decode(self._spool.read(length))
                 at_arrival, themes = (np.frombuffer(column, np.int64) for column in columns)
                 values = map(_with_nulls, (merges.survivors(at_arrival), at_arrival, themes))
-                yield _JSON.encode_lines(map(Assignment, ids, *values))
+                yield _JSON.encode_lines(map(Assignment, ids, *values, strict=False))
 
 
 def _with_nulls(ids: Ints) -> list[int | None]:

@@ -4,14 +4,14 @@ import csv
 import io
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from typing import Any
 
 import msgspec
 
 from tdt_tui.engine.snapshot import Theme
 from tdt_tui.learning.theme_fits import FittedTheme, ThemeFit
 
-Record: TypeAlias = dict[str, Any]
+type Record = dict[str, Any]
 
 _COLUMNS = ("model", "time", "theme", "state", "share", "npmi", "singular_value", "rank", "word", "weight")
 CSV_HEADER = (",".join(_COLUMNS) + "\r\n").encode("utf-8-sig")  # The mark tells spreadsheets that this is UTF-8.

@@ -4,11 +4,13 @@ import codecs
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain, islice
-from typing import IO, TypeAlias
+from typing import IO
+
+lazy import chardet
 
 from tdt_tui.sources.problems import RECORD_BYTES, TOO_LARGE, FileLog
 
-Blocks: TypeAlias = Iterator[bytes]
+type Blocks = Iterator[bytes]
 BLOCK_BYTES = 1 << 18  # Small enough that a block and its posts stay in the processor's cache.
 # Unicode, and what Windows saves by default in its main regions. A longer list makes short files guess wrong.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1251 cp932 gb18030 cp949".split()  # noqa: SIM905
@@ -68,8 +70,6 @@ class TextDecoder:
         if not self._decoder:
             if not _beyond_ascii(data):  # The encoding makes no difference yet.
                 return data.decode()
-            import chardet
-
             lines = (line for line in data.splitlines(keepends=True) if _beyond_ascii(line))
             sample = b"".join(islice(lines, _SAMPLE_LINES))
             found = chardet.detect(sample, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"] or "utf-8"

@@ -175,6 +175,7 @@ class PostMaker:
             each("reply_to", _as_reference),
             each("quote_of", _as_reference),
             each("label", lambda cell: None if cell in ("", "NA") else cell.strip(), None),
+            strict=False,
         )
         sound = list(posts)
         if "" in ids and "id" in cells.roles:
@@ -217,10 +218,10 @@ def _texts(roles: dict[str, list[str]]) -> list[str]:
             ["" if cell in MISSING else cell for cell in roles.get(role) or repeat("", len(texts))]
             for role in ("original_author", "original_text")
         )
-        texts = list(map(retweet_text, texts, names, originals))
+        texts = list(map(retweet_text, texts, names, originals, strict=False))
     texts = [unescape(text) if "&" in text else text for text in texts]
     if "links" in roles:
-        texts = list(map(_with_links, texts, roles["links"], roles.get("short_links") or repeat("")))
+        texts = list(map(_with_links, texts, roles["links"], roles.get("short_links") or repeat(""), strict=False))
     return texts
 
 

@@ -3,14 +3,19 @@
 import os
 import re
 import struct
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
+lazy import bz2
+lazy import lzma
+lazy import mmap
+lazy import zipfile
+lazy from compression import zstd
+
+lazy from isal import igzip_lib
 
 from tdt_tui.sources.blocks import BLOCK_BYTES, Blocks, file_blocks
 from tdt_tui.sources.problems import FileLog
@@ -24,17 +29,14 @@ _ARCHIVE_REST = re.compile(r"\.(js|html)$|(^|/)(assets/|\w+_media/|README\.txt$)
 
 
 def _inflater(framing: str) -> Any:
-    from isal import igzip_lib
-
     return igzip_lib.IgzipDecompressor(flag=getattr(igzip_lib, framing))
 
 
-_ZSTD = "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
     b"\x1f\x8b": lambda: _inflater("DECOMP_GZIP"),
-    b"BZh": lambda: import_module("bz2").BZ2Decompressor(),
-    b"\xfd7zX": lambda: import_module("lzma").LZMADecompressor(),
-    b"\x28\xb5\x2f\xfd": lambda: import_module(_ZSTD).ZstdDecompressor(),
+    b"BZh": lambda: bz2.BZ2Decompressor(),
+    b"\xfd7zX": lambda: lzma.LZMADecompressor(),
+    b"\x28\xb5\x2f\xfd": lambda: zstd.ZstdDecompressor(),
 }
 
 
@@ -106,7 +108,6 @@ def wanted_members(names: list[str]) -> list[str]:
 
 def zip_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
     """Each member's bytes, read when asked for, one member at a time."""
-    import zipfile
 
     def member(name: str) -> Blocks:
         try:
@@ -117,7 +118,7 @@ def zip_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
 
     try:
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, NotImplementedError, ValueError, OSError):
+    except zipfile.BadZipFile, NotImplementedError, ValueError, OSError:
         log.note_cut()
         return _salvaged_members(file, log)
     return {name: member(name) for name in archive.namelist()}
@@ -125,7 +126,6 @@ def zip_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
 
 def _salvaged_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
     """A cut zip has lost the index at its end, but each member still has a header of its own."""
-    import mmap
 
     def member(start: int, method: int, size: int) -> Blocks:
         end = start + size if size else len(content)

@@ -16,6 +16,7 @@ from tdt_tui.sources.columns import Cells, PostMaker
 from tdt_tui.sources.json_files import LOOKS_LIKE_JSON, JsonReader
 from tdt_tui.sources.problems import FileLog, NoPostsError, Problems
 from tdt_tui.store import STORE_HEADER
+lazy from tdt_tui.store.replay import stored_batches
 
 _MOST_LAYERS = 4
 _PARQUET = b"PAR1"
@@ -75,8 +76,6 @@ class FileReader:
             yield from self._text(TextDecoder(log, self._settings.encoding).as_utf8(blocks), log)
 
     def _store(self, path: Path | None, log: FileLog) -> Iterator[Batch]:
-        from tdt_tui.store.replay import stored_batches
-
         if not path:
             raise NoPostsError(f"{log.name} is a database; a store is read only when its own file is named")
         return stored_batches(path, follow=self._endless)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import count
 from operator import attrgetter
+lazy from hashlib import blake2b
 
 from msgspec.structs import replace
 
@@ -79,7 +80,5 @@ def _same(one: Post, other: Post) -> bool:
 
 def made_id(post: Post) -> str:
     """The same for the same post in any file, and never taken for a network's own."""
-    from hashlib import blake2b
-
     content = f"{post.author}\0{post.created_at.timestamp()}\0{post.text}"
     return f"{post.id or 'post'}-{blake2b(content.encode(), digest_size=8).hexdigest()}"

@@ -6,20 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain
 from tempfile import SpooledTemporaryFile, gettempdir
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import msgspec
 
 from tdt_tui.errors import InputError
 
-Item = TypeVar("Item")
 _IN_MEMORY_BYTES = 4 << 20
 _RUN_BYTES = 96 << 20  # Roughly what is sorted in memory at once.
 _ITEM_BYTES = 250
 _PAGE_ITEMS = 256  # A merge holds one page of every run.
 
 
-class Spool(Generic[Item]):
+class Spool[Item]:
     """Keeps values as MessagePack, in a nameless temporary file once they are many."""
 
     def __init__(self, kind: type[Item]) -> None:
@@ -43,7 +42,7 @@ class Spool(Generic[Item]):
         return self._decoder.decode(self._file.read(place[1]))
 
 
-class TimeSorter(Generic[Item]):
+class TimeSorter[Item]:
     """Sorts in memory what fits there. More is sorted in runs, which are spooled and then merged."""
 
     def __init__(self, kind: type[Item], time_of: Callable[[Item], datetime]) -> None:

@@ -130,5 +130,5 @@ def _check_settings(settings: InputSettings) -> None:
     try:
         if settings.encoding != "auto":
             b"text".decode(settings.encoding, "replace")
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ConfigError(f"unknown encoding {settings.encoding!r}; give one like cp1252 or utf-16") from None

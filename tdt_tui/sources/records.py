@@ -49,7 +49,7 @@ def items_in(record: Any, now: datetime) -> Iterator[Post | Deletion | Record | 
             yield ValueError("not a JSON object")
     except KeyError as error:
         yield ValueError(f"no field {error}")
-    except (TypeError, AttributeError, IndexError):
+    except TypeError, AttributeError, IndexError:
         yield ValueError("a field has the wrong type")
     except RecursionError:
         yield ValueError(TOO_DEEP)

@@ -5,6 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import IO, Any, NamedTuple
 
+lazy import pyarrow as pa
+lazy from pyarrow import parquet
+lazy from python_calamine import CalamineWorkbook
+
 from tdt_tui.config import InputSettings
 from tdt_tui.errors import InputError, TdtError
 from tdt_tui.sources.blocks import BLOCK_BYTES, Blocks, whole_lines
@@ -149,8 +153,6 @@ class _Rows:
 
 def workbook_cells(file: IO[bytes], settings: InputSettings, log: FileLog) -> Iterator[Cells]:
     """Every sheet that has the columns."""
-    from python_calamine import CalamineWorkbook
-
     log.unit = "row"
     file.seek(0)
     book = CalamineWorkbook.from_filelike(file)
@@ -170,9 +172,6 @@ def workbook_cells(file: IO[bytes], settings: InputSettings, log: FileLog) -> It
 
 
 def parquet_cells(file: IO[bytes], settings: InputSettings, log: FileLog) -> Iterator[Cells]:
-    import pyarrow as pa
-    from pyarrow import parquet
-
     def flat(table: Any) -> Any:
         return flat(table.flatten()) if any(map(pa.types.is_struct, table.schema.types)) else table
 
@@ -200,7 +199,7 @@ def guarded(cells: Iterable[Cells], kind: str, log: FileLog) -> Iterator[Cells]:
     """Turn whatever a table library raises on a damaged file into one line."""
     try:
         yield from cells
-    except (TdtError, KeyboardInterrupt, GeneratorExit):
+    except TdtError, KeyboardInterrupt, GeneratorExit:
         raise
     except BaseException as error:  # A panic in Rust is not an Exception.
         raise InputError(f"{log.name}: truncated or damaged {kind} ({error})") from None

@@ -5,6 +5,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
+lazy from zoneinfo import ZoneInfo
+
+lazy from dateutil import parser
 
 from tdt_tui.errors import ConfigError, InputError
 from tdt_tui.posts import EPOCH
@@ -42,11 +45,9 @@ class UnknownZoneError(ValueError):
 def find_zone(name: str) -> tzinfo:
     if name.upper() == "UTC":
         return UTC
-    from zoneinfo import ZoneInfo
-
     try:
         return datetime.strptime(name, "%z").tzinfo or UTC if name.startswith(("+", "-")) else ZoneInfo(name)
-    except (ValueError, KeyError, OSError):
+    except ValueError, KeyError, OSError:
         raise ConfigError(f"unknown time zone {name!r}; give one like Europe/London or +05:30") from None
 
 
@@ -58,7 +59,7 @@ def parse_time(text: str, zone: tzinfo = UTC, order: str = "") -> datetime:
             return (time if time.tzinfo else time.replace(tzinfo=zone)).astimezone(UTC)
     except UnknownZoneError:
         raise UnknownZoneError(f"the zone in {excerpt(text)} is unclear; give --time-zone") from None
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         pass
     raise ValueError(f"{excerpt(text)} is not a time" if text else "no time")
 
@@ -119,8 +120,6 @@ def _day(text: str, order: str) -> str:
 
 
 def _parse_words(text: str, zone_given: bool) -> datetime:
-    from dateutil import parser
-
     def named_zone(name: str | None, offset: int | None) -> tzinfo | None:
         if offset is not None:
             return timezone(timedelta(seconds=offset))

@@ -4,11 +4,11 @@ import html
 import re
 from collections.abc import Mapping
 from html.entities import html5
-from typing import Any, TypeAlias
+from typing import Any
 
 from tdt_tui.posts import MOST_FOLLOWERS
 
-Record: TypeAlias = Mapping[str, Any]  # A decoded JSON object.
+type Record = Mapping[str, Any]  # A decoded JSON object.
 
 MISSING = frozenset({"", "NA", "N/A", "#N/A", "NaN", "nan", "NaT", "None", "null", "NULL", "<NA>", "[]"})
 SHORT_LINK = re.compile(r"https?://t\.co/[A-Za-z0-9]+")
@@ -75,6 +75,6 @@ def as_count(value: Any) -> int:
     """A follower count, or 0 if there is none to read."""
     try:
         count = int(float(_THOUSANDS_MARK.sub("", value) if isinstance(value, str) else value))
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         return 0
     return max(0, min(count, MOST_FOLLOWERS))

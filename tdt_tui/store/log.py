@@ -7,7 +7,7 @@ statement, and a step for each row would wait on the screen's thread each time.
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -16,7 +16,7 @@ from tdt_tui.events import Gap, Removal, Takedown, Tick
 from tdt_tui.posts import Post
 from tdt_tui.store.database import Database, StoreError
 
-Entry: TypeAlias = Post | Tick | Gap | Removal | Takedown | Command
+type Entry = Post | Tick | Gap | Removal | Takedown | Command
 
 # Ids end in a time on every network, so an index of their ends grows at its edge, and a batch touches few pages.
 # The whole id follows, for a Kafka topic whose ids all end alike.

@@ -1,13 +1,13 @@
 """What an operator has said about a stream. A mark cites posts by id, and never holds their text."""
 
 from datetime import datetime
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import msgspec
 
 from tdt_tui.store.database import Database, StoreError
 
-MarkKind: TypeAlias = Literal[
+type MarkKind = Literal[
     "pin", "name", "note", "mute topic", "mute word", "mute author", "watch", "sensitivity", "acknowledged", "verdict"
 ]
 RIGHT, WRONG = "right", "wrong"

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from itertools import count
 from os.path import expanduser
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tdt_tui.driver.worker import explain
 from tdt_tui.learning.theme_fits import CLASSIC_MODELS
@@ -13,10 +12,11 @@ from tdt_tui.outputs.links import link_to
 from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.posts import Post
 from tdt_tui.ui.shell import Shell
-
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
-    from tdt_tui.outputs.exports import Document
+lazy from tdt_tui.driver import documents
+lazy from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.learning.classic_themes import fit_themes
+lazy from tdt_tui.outputs.exports import Document, write_document, write_new
+lazy from tdt_tui.outputs.report import report_html
 
 _FITTED_POSTS = 5000
 _FITTED_THEMES = 8
@@ -42,9 +42,7 @@ class Handover(Shell):
         page, topic, anchor, title = view.page, view.topic, view.anchor, view.title_of(view.topic)
         rows, fits = list(self.pages.topics.items(frame)) if page == "overview" else [], list(view.fits)
 
-        def document(workspace: "Workspace") -> "Document":
-            from tdt_tui.driver import documents
-
+        def document(workspace: Workspace) -> Document:
             makers: dict[str, Callable[[], Document]] = {
                 "overview": lambda: documents.of_topics(frame, rows),
                 "topic": lambda: documents.of_topic(workspace, topic, anchor, title),
@@ -56,9 +54,7 @@ class Handover(Shell):
             }
             return makers[page]()
 
-        def export(workspace: "Workspace", path: Path) -> str:
-            from tdt_tui.outputs.exports import write_document
-
+        def export(workspace: Workspace, path: Path) -> str:
             write_document(made := document(workspace), path)
             return made.title
 
@@ -68,10 +64,7 @@ class Handover(Shell):
     def action_report(self) -> None:
         source = self.view.status.source
 
-        def report(workspace: "Workspace", path: Path) -> str:
-            from tdt_tui.outputs.exports import write_new
-            from tdt_tui.outputs.report import report_html
-
+        def report(workspace: Workspace, path: Path) -> str:
             names = workspace.frame(self.view.frame.wish).names if self.view.frame else {}
             write_new(path, report_html(source, workspace.engine, workspace.chronicle, names).encode())
             return "the report"
@@ -91,8 +84,6 @@ class Handover(Shell):
         )
 
     def _fit(self, posts: list[Post]) -> None:
-        from tdt_tui.learning.classic_themes import fit_themes
-
         view, outcome = self.view, ""
         try:
             for model in CLASSIC_MODELS:
@@ -109,9 +100,9 @@ class Handover(Shell):
             self.copy_to_clipboard(text)
         self.say(f"Copied {what}: {text}" if text else otherwise)
 
-    def _save_as(self, label: str, stem: str, suffix: str, write: Callable[["Workspace", Path], str]) -> None:
+    def _save_as(self, label: str, stem: str, suffix: str, write: Callable[[Workspace, Path], str]) -> None:
         def save(name: str) -> None:
-            def job(workspace: "Workspace") -> str:
+            def job(workspace: Workspace) -> str:
                 path = Path(expanduser(name or default))  # noqa: PTH111
                 return f"Wrote {path}: {write(workspace, path)}"
 

@@ -9,6 +9,7 @@ from tdt_tui.config import DashboardSettings
 from tdt_tui.driver.feed import Feed
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.safe_text import safe_text
+lazy from tdt_tui.ui.app import Dashboard
 
 _SWITCH_INTERVAL = 0.001  # How long the engine's Python may keep a key waiting.
 
@@ -28,8 +29,6 @@ def need_terminal(instead: str = "tdt analyze") -> None:
 
 def run_dashboard(feed: Feed, settings: DashboardSettings) -> int:
     """Return the exit code. If a thread is still compiling or reading, exit with it at once instead."""
-    from tdt_tui.ui.app import Dashboard
-
     sys.setswitchinterval(_SWITCH_INTERVAL)
     app = Dashboard(feed, settings)
     try:

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from typing import TypeAlias
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from tdt_tui.durations import MINUTE, format_duration
 from tdt_tui.outputs.safe_text import safe_text
 
-Span: TypeAlias = tuple[str, str]  # Text, and its roles with spaces between: see `colours.py`.
-Line: TypeAlias = list[Span]
+type Span = tuple[str, str]  # Text, and its roles with spaces between: see `colours.py`.
+type Line = list[Span]
 
 _LONGEST_TEXT = 4000
 

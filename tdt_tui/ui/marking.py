@@ -1,15 +1,12 @@
 """Actions that mark topics, words and alerts."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from tdt_tui.errors import ConfigError
 from tdt_tui.store.marks import MarkKind
 from tdt_tui.ui.panels.profile import describe
 from tdt_tui.ui.shell import Shell
-
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
-
+lazy from tdt_tui.driver.workspace import Workspace
 
 _RULE_HINT = "leak, explod* @name followers:20k is:original is:outside level:page"
 
@@ -27,7 +24,7 @@ class Marking(Shell):
         if not (topic := self._topic()):
             return
 
-        def rename(workspace: "Workspace", name: str) -> str:
+        def rename(workspace: Workspace, name: str) -> str:
             workspace.write_on("name", topic, name)
             return "Renamed" if name else "It goes by its words again"
 
@@ -38,7 +35,7 @@ class Marking(Shell):
         if not (topic := self._topic()) or not (frame := self.view.frame):
             return
 
-        def note(workspace: "Workspace", text: str) -> str:
+        def note(workspace: Workspace, text: str) -> str:
             workspace.write_on("note", topic, text)
             return "Noted, for the hand-over" if text else "It has no note"
 
@@ -60,7 +57,7 @@ class Marking(Shell):
         self.prompt.on_typed = self._preview_rule
 
     def _preview_rule(self, text: str) -> None:
-        def question(workspace: "Workspace") -> str:
+        def question(workspace: Workspace) -> str:
             try:
                 return workspace.preview_rule(text) if text == self._typed_rule else ""  # Typing may have moved on.
             except ConfigError as error:
@@ -86,7 +83,7 @@ class Marking(Shell):
             self.say("Select one of your marks on the Profile page first")
             return
 
-        def remove(workspace: "Workspace") -> str:
+        def remove(workspace: Workspace) -> str:
             workspace.change_marks(removed=[mark])
             return f"Removed: {describe(mark)}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 from textual.geometry import Region
 
@@ -15,8 +15,8 @@ from tdt_tui.ui.panels.topics import Topics
 from tdt_tui.ui.panels.volume import Volume
 from tdt_tui.ui.view import View
 
-Layout: TypeAlias = dict[Panel, Region]
-Part: TypeAlias = "tuple[Panel | Callable[[Region], Layout], float]"  # A whole number is cells; a fraction, a share.
+type Layout = dict[Panel, Region]
+type Part = tuple[Panel | Callable[[Region], Layout], float]  # A whole number is cells; a fraction, a share.
 
 _LARGE = 120, 30
 

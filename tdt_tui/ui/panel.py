@@ -1,14 +1,13 @@
 """A panel is a titled box of lines. A listing is one with a cursor."""
 
 from collections.abc import Hashable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tdt_tui.driver.frames import AlertRow, Frame
 from tdt_tui.posts import Post
 from tdt_tui.ui.lines import Line, cut, padded, tinted, width_of, wrap
 from tdt_tui.ui.view import View
 
-Item = TypeVar("Item")
 FAR = 1 << 30
 
 _BEFORE_DATA = {
@@ -92,7 +91,7 @@ class Panel:
         return wrap(_BEFORE_DATA.get(self.view.status.phase, "Starting…"), width, "dim") if self.has_focus else []
 
 
-class Listing(Panel, Generic[Item]):
+class Listing[Item](Panel):
     """The cursor stays with its item however the list changes. Until it is moved, it stays at the top."""
 
     def __init__(self, view: View) -> None:

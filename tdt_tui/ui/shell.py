@@ -6,14 +6,14 @@ from concurrent.futures import Future
 from dataclasses import replace
 from math import inf
 from time import monotonic, thread_time
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from tdt_tui.config import DashboardSettings
-from tdt_tui.driver.feed import Answer, Feed, Status
+from tdt_tui.driver.feed import Feed, Status
 from tdt_tui.driver.frames import Frame, Wish
 from tdt_tui.driver.worker import explain
 from tdt_tui.errors import TdtError
@@ -27,9 +27,7 @@ from tdt_tui.ui.panel import Panel
 from tdt_tui.ui.panels.profile import ABOUT_ALERTS
 from tdt_tui.ui.prompt import Prompt
 from tdt_tui.ui.view import LastSeen, View
-
-if TYPE_CHECKING:
-    from tdt_tui.driver.workspace import Workspace
+lazy from tdt_tui.driver.workspace import Workspace
 
 _FROZEN = "snapshot", "volume", "rows", "matching", "alerts"
 _POLL = 0.1
@@ -106,13 +104,13 @@ class Shell(App[None]):
         self.theme = f"tdt-{colours}" if colours in ("dark", "light") else "ansi-dark"
         self.canvas.refresh()
 
-    def ask(self, question: Callable[["Workspace"], Answer], then: Callable[[Answer], object]) -> None:
+    def ask[Answer](self, question: Callable[[Workspace], Answer], then: Callable[[Answer], object]) -> None:
         self.when_done(self.feed.ask(question), then)
 
-    def when_done(self, future: Future[Answer], then: Callable[[Answer], object]) -> None:
+    def when_done[Answer](self, future: Future[Answer], then: Callable[[Answer], object]) -> None:
         future.add_done_callback(lambda _: self.post_message(Answered(future, then)))
 
-    def change(self, change: Callable[["Workspace"], str]) -> None:
+    def change(self, change: Callable[[Workspace], str]) -> None:
         """Do something to the workspace, say what it returns, and show the result."""
 
         def done(message: str) -> None:
@@ -150,7 +148,7 @@ class Shell(App[None]):
         if not (is_due or self._is_outdated or wish != self._wish):
             return
 
-        def question(workspace: "Workspace") -> tuple[Status, Frame, float]:
+        def question(workspace: Workspace) -> tuple[Status, Frame, float]:
             started = thread_time()
             return feed.status, workspace.frame(wish), thread_time() - started
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic
+from typing import Any
 
 from tdt_tui.ui.lines import Line, Span, cut
-from tdt_tui.ui.panel import Item
 
 
 @dataclass(frozen=True)
-class Column(Generic[Item]):
+class Column[Item]:
     title: str
     width: int  # For the last column, which holds the free text, the least that it should have.
     cell: Callable[[Item], Span]
@@ -18,7 +17,7 @@ class Column(Generic[Item]):
     is_left: bool = False
 
 
-class Table(Generic[Item]):
+class Table[Item]:
     def __init__(self, columns: Sequence[Column[Item]], width: int) -> None:
         *self.columns, self.last = columns
         wanted = max(self.last.width, width // 3)

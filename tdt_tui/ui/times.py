@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+lazy from dateutil.parser import parse
+
 from tdt_tui.durations import parse_duration
 
 _ENDS = {"start": datetime.min.replace(year=2, tzinfo=UTC), "end": datetime.max.replace(year=9998, tzinfo=UTC)}
@@ -12,8 +14,6 @@ _DAY_OR_MONTH_FIRST = re.compile(r"\d\d?[/.-]\d\d?\b")
 
 def parse_destination(text: str, now: datetime) -> datetime | float:
     """A moment, or seconds from now. What is left out of a date comes from `now`. Raises ValueError."""
-    from dateutil.parser import parse
-
     if text.lower() in _ENDS:
         return _ENDS[text.lower()]
     with suppress(ValueError):

@@ -34,7 +34,7 @@ def unbroken(posts):
 def test_any_batch_size_gives_the_same_results(posts, unbroken, largest):
     sizes = random.Random(largest).choices(range(1, largest + 1), k=len(posts))
     cuts = [0, *(cut for cut in np.cumsum(sizes) if cut < len(posts)), len(posts)]
-    assert outcome(Engine(), map(posts.__getitem__, map(slice, cuts, cuts[1:]))) == unbroken
+    assert outcome(Engine(), map(posts.__getitem__, map(slice, cuts, cuts[1:], strict=False))) == unbroken
 
 
 def test_a_stream_cut_at_an_alert_gives_that_alert(posts, unbroken):

@@ -44,7 +44,7 @@ def test_the_index_clusters_as_brute_force_does(monkeypatch):
     monkeypatch.setattr(engine_module, "Clustering", lambda **_: RULES)
     monkeypatch.setattr(engine_module, "Weighting", partial(Weighting, vague=0.0))
     topics = Engine().feed([Post(START, text) for text in texts]).topics.tolist()
-    spans = map(slice, results.starts, results.starts[1:])
+    spans = map(slice, results.starts, results.starts[1:], strict=False)
     vectors = [dict(zip(results.terms[span].tolist(), results.weights[span].tolist(), strict=True)) for span in spans]
     assert 50 < len(set(topics)) < 350
     assert topics == brute_force(vectors)

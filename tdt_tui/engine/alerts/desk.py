@@ -27,6 +27,7 @@ from tdt_tui.engine.triage.rules import Firing, fire, found_words, matches, pars
 from tdt_tui.engine.triage.triage import Triage, TriageRecord, Turn
 from tdt_tui.engine.views import TopicViews, moment
 from tdt_tui.posts import Post
+lazy from tdt_tui.engine.alerts.learners import fit_learner
 
 _KEPT_ALERTS = 500
 _NO_SIGNALS = Signals(f1=0, f2=0, f3=0, f4=0, f5=0, f6=0, size=0, authors=0, retweets=0, age=0, pace=0)
@@ -53,8 +54,6 @@ class Desk:
     ) -> None:
         self._model, self._learner = load_model(config.alerts.model), None
         if config.alerts.learner != "predictor":
-            from tdt_tui.engine.alerts.learners import fit_learner  # scikit-learn is slow to import.
-
             self._learner = fit_learner(config.alerts.learner, self._model.examples)
         self.judge = Judge(self._model.predictor(), np.zeros(1, DIALS), load_alphabet())
         self._state, self._bench, self._views, self._survivor = state, bench, views, survivor

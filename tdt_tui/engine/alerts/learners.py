@@ -4,7 +4,7 @@ Each is fitted in memory from a few labelled topics, as many major as minor, and
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from sklearn.naive_bayes import GaussianNB
@@ -19,7 +19,7 @@ from tdt_tui.engine.alerts.predictor import logistic
 from tdt_tui.engine.compiled import Floats, Ints, Table
 from tdt_tui.errors import InputError
 
-Scorer: TypeAlias = Callable[[Floats], Floats]  # From rows to a score in 0..1, of which a half is undecided.
+type Scorer = Callable[[Floats], Floats]  # From rows to a score in 0..1, of which a half is undecided.
 
 RATE_VIEW, OVERLAP_VIEW = slice(0, 3), slice(3, 6)
 _BOTH_VIEWS = slice(0, 6)
@@ -106,7 +106,7 @@ def _adopt(labels: Ints, margins: Floats) -> None:
     """Label the surest unlabelled topics on each side, as many for one class as for the other."""
     open_rows = np.flatnonzero(labels == _UNLABELLED)
     in_order = open_rows[np.argsort(margins[open_rows], kind="stable")]
-    count = min(_ADOPTED, (margins[open_rows] > 0).sum(), (margins[open_rows] < 0).sum())
+    count = min(_ADOPTED, int((margins[open_rows] > 0).sum()), int((margins[open_rows] < 0).sum()))
     labels[in_order[:count]], labels[in_order[len(in_order) - count :]] = 0, 1
 
 

@@ -48,7 +48,8 @@ class Lookup:
         return np.asarray(self._topics.heads["id"][self._views.ranked()])
 
     def largest(self, topics: Ints, most: int) -> Ints:
-        return topics[np.argsort(-self._topics.rows["size"][slot_of(topics)], kind="stable")[:most]]  # type: ignore[arg-type]
+        sizes = self._topics.rows["size"][slot_of(topics)]  # type: ignore[arg-type]
+        return topics[np.argsort(-sizes, stable=True)[:most]]
 
     def in_state(self, topics: Ints, start: str) -> Ints:
         """Those whose state begins so."""

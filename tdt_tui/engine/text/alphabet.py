@@ -4,6 +4,7 @@ import sys
 import unicodedata
 
 import numpy as np
+lazy import regex
 
 from tdt_tui.engine.compiled import Table, cached_array
 
@@ -36,8 +37,6 @@ def load_alphabet() -> Table:
 
 
 def _build() -> Table:
-    import regex
-
     everything = "".join(map(chr, range(sys.maxunicode + 1)))
     table = np.zeros(len(everything), CHARACTER)
     table["kind"] = PUNCTUATION

@@ -7,8 +7,11 @@ Commonness is ten times the Zipf frequency: 30 is once in a million words, 60 on
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+lazy from importlib.metadata import distribution
 
 import numpy as np
+lazy import Stemmer
+lazy import wordfreq
 
 from tdt_tui.engine.compiled import Floats, Ints, Table, cached_array, kernel, step
 from tdt_tui.engine.hashing import NO_KEY, SEED, Key, Strings, bucket, extend, pack
@@ -81,10 +84,6 @@ def _build() -> Table:
 
 
 def _frequency_lists() -> Iterator[tuple[str, dict[str, float]]]:
-    from importlib.metadata import distribution
-
-    import wordfreq
-
     for language, path in sorted(wordfreq.available_languages("small").items()):
         frequencies: dict[str, float] = {}
         for centibels, words in enumerate(wordfreq.read_cBpack(path)):
@@ -105,8 +104,6 @@ def _frequency_lists() -> Iterator[tuple[str, dict[str, float]]]:
 
 
 def _stems(language: str, words: list[str]) -> list[str]:
-    import Stemmer
-
     with suppress(KeyError):
         words = Stemmer.Stemmer(_STEMMER_NAMES.get(language, language), 0).stemWords(words)
     return words

@@ -1,13 +1,13 @@
 """Codes as mixtures of themes."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from tdt_tui.engine.compiled import Floats, Ints
 
-Mixture: TypeAlias = tuple[tuple[int, float], ...]  # Theme ids with their shares, largest first.
+type Mixture = tuple[tuple[int, float], ...]  # Theme ids with their shares, largest first.
 
 
 class Coded(NamedTuple):

@@ -120,7 +120,7 @@ class CoherentNMF:
     def _add_seeds(self, posts: Matrix, codes: Codes) -> bool:
         """Give each seed a free slot or, at the cap, that of the least used theme. Return whether any got one."""
         state, seeds, count = self.state, self._seeds, len(codes.strongest)
-        least = max(LEAST_POSTS, count * max(_LEAST_FAMILIAR_SHARE, _FAMILIAR_MARGIN * state.use.min()))
+        least = max(LEAST_POSTS, count * max(_LEAST_FAMILIAR_SHARE, _FAMILIAR_MARGIN * float(state.use.min())))
         if self.updates > _SETTLING_UPDATES and self.updates % ceil(_FAMILIAR_EVERY / count):
             least = np.inf
         room = np.empty((3, count), np.int64)

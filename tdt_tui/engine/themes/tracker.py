@@ -104,7 +104,7 @@ class ThemeTracker:
         for slot in np.flatnonzero(model.ids).tolist():
             born = int(model.born[slot])
             words, earlier = tops[slot], earlier_tops[slot]
-            f1, f2, f3 = map(rate, counts[slot, 0].tolist(), weighted[slot])
+            f1, f2, f3 = map(rate, counts[slot, 0].tolist(), weighted[slot], strict=False)
             typical = {post.text: post for post in kept.shown(ledger.typical[slot].tolist())}
             themes.append(
                 Theme(

@@ -14,7 +14,7 @@ _BUCKETS = 1 << 17
 # Posts whose terms overlap by 0.9 share a band 97% of the time; by 0.5, 12%.
 BANDS = 4
 HASHES = 5 * BANDS
-_MULTIPLIERS = np.random.RandomState(0).randint(0, 2**32, HASHES, np.uint32) | np.uint32(1)
+_MULTIPLIERS = np.random.RandomState(0).randint(0, 2**32, HASHES, dtype=np.uint32) | np.uint32(1)
 
 
 def new_traces() -> Table:

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
+lazy from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+lazy from wordfreq import iter_wordlist
+
 from tdt_tui.posts import Post
 
 _LEAST_VALENCE = 0.05  # The library's own threshold.
@@ -65,8 +68,6 @@ def _is_english(posts: Sequence[Post]) -> bool:
 
 @cache
 def _analyser() -> Any:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
     analyser = SentimentIntensityAnalyzer()
     for word in _PLEAS.split():
         analyser.lexicon.pop(word, None)
@@ -76,6 +77,4 @@ def _analyser() -> Any:
 
 @cache
 def _english_words() -> frozenset[str]:
-    from wordfreq import iter_wordlist
-
     return frozenset(iter_wordlist("en", "small"))

@@ -10,6 +10,8 @@ from typing import Any
 
 import msgspec
 import requests
+lazy import apprise
+lazy from confluent_kafka import KafkaException, Producer
 
 from tdt_tui.config import LEVELS, Addressees, Level, NotifySettings, seconds
 from tdt_tui.credentials import address, scrubbed
@@ -38,7 +40,7 @@ class Destination(ABC):
     @abstractmethod
     def send(self, notices: Sequence[str]) -> None: ...
 
-    def tell(self, message: Message) -> None:  # noqa: B027
+    def tell(self, message: Message) -> None:
         """Pass on word of the monitor itself, if people read this destination."""
 
     def test(self) -> None:
@@ -49,8 +51,6 @@ class AppriseUrl(Destination):
     most = 1000
 
     def __init__(self, written: str, number: str, spacing: float) -> None:
-        import apprise
-
         logging.getLogger("apprise").propagate = False  # It logs addresses, and headers made from them.
         service = apprise.Apprise.instantiate(address(written, "notify.apprise"))
         if not service:
@@ -104,8 +104,6 @@ class KafkaTopic(Destination):
         self._settings = client_settings(brokers) | {"message.timeout.ms": int(TIMEOUT * 1000)}
 
     def send(self, notices: Sequence[str]) -> None:
-        from confluent_kafka import KafkaException, Producer
-
         errors: list[Any] = []
         try:
             if self._producer is None:

@@ -3,16 +3,14 @@
 import hashlib
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
 from tdt_tui.outputs.links import link_to
 from tdt_tui.outputs.safe_text import safe_text
 from tdt_tui.posts import Post
-
-if TYPE_CHECKING:
-    from tdt_tui.engine.snapshot import Alert
+lazy from tdt_tui.engine.snapshot import Alert
 
 _LISTED, _NAMED = 10, 50  # In a shared message: in full, and by their headings.
 _LONGEST_QUOTE = 400
@@ -31,7 +29,7 @@ class Message(NamedTuple):
     body: str
 
 
-def notice_of(alert: "Alert", source: str) -> Notice:
+def notice_of(alert: Alert, source: str) -> Notice:
     """The id depends on the alert alone, so it is the same however often the alert is raised or sent."""
     essence = msgspec.json.encode([alert.time, alert.kind, alert.topic, alert.number, alert.post_ids])
     alert_id = hashlib.blake2b(essence, digest_size=8).hexdigest()
@@ -87,7 +85,7 @@ def _details(alert: dict[str, Any]) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _link(alert: "Alert") -> str | None:
+def _link(alert: Alert) -> str | None:
     """To the headline post, or else to the latest."""
     latest = next(filter(None, (link_to(Post(alert.time, "", post_id)) for post_id in reversed(alert.post_ids))), None)
     return link_to(Post(alert.time, "", alert.headline_id)) or latest

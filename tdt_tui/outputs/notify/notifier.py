@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import takewhile
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import Protocol
 
 import msgspec
 
@@ -16,15 +16,13 @@ from tdt_tui.credentials import scrubbed
 from tdt_tui.errors import TdtError
 from tdt_tui.outputs.notify.destinations import Destination
 from tdt_tui.outputs.notify.notices import Message, defused, with_headlines
-
-if TYPE_CHECKING:
-    from tdt_tui.engine.snapshot import Alert
+lazy from tdt_tui.engine.snapshot import Alert
 
 _FIRST_RETRY, _LONGEST_RETRY = 1.0, 300.0
 _KEPT_ANNOUNCEMENTS = 4
 _HELD_SECONDS = 15.0  # How often alerts that wait for their time are looked at.
 
-Texts: TypeAlias = Callable[[Sequence[str]], Mapping[str, str]]  # The texts of posts that may still be shown, by id.
+type Texts = Callable[[Sequence[str]], Mapping[str, str]]  # The texts of posts that may still be shown, by id.
 
 
 class Outbox(Protocol):
@@ -39,7 +37,7 @@ class Notifier:
     def __init__(self, destinations: Sequence[Destination], outbox: Outbox, texts: Texts) -> None:
         self._couriers = [_Courier(destination, outbox, texts) for destination in destinations]
 
-    def keys_for(self, alert: "Alert") -> list[str]:
+    def keys_for(self, alert: Alert) -> list[str]:
         """The queues that an alert joins."""
         return [key for courier in self._couriers if (key := courier.queues.get(alert.level))]
 

@@ -1,16 +1,13 @@
 """Notifications for a recording's alerts, when they are asked for."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from tdt_tui.config import NotifySettings
 from tdt_tui.errors import ConfigError
 from tdt_tui.outputs.notify.destinations import Destination, configured
 from tdt_tui.outputs.notify.notices import notice_of
 from tdt_tui.outputs.notify.notifier import Notifier
-
-if TYPE_CHECKING:
-    from tdt_tui.engine.engine import Update
+lazy from tdt_tui.engine.engine import Update
 
 
 def required(settings: NotifySettings) -> list[Destination]:
@@ -36,7 +33,7 @@ class ReplayNotifier(Notifier):
         self._ids: set[str] = set()
         self.start()
 
-    def send(self, update: "Update") -> None:
+    def send(self, update: Update) -> None:
         self._texts.update((post.id, post.text) for post in update.headlines)
         for alert in update.alerts:
             if (notice := notice_of(alert, self._source)).id not in self._ids:

@@ -101,7 +101,7 @@ class Mastodon(Source[Progress]):
                 settings = response.json().get("configuration", {})
                 base = settings.get("urls", {}).get("streaming")
                 self._check_access(settings.get("timelines_access", {}))
-            except (ValueError, AttributeError):
+            except ValueError, AttributeError:
                 raise OutageError("the server's description of itself could not be read", HTTP) from None
         url = as_websocket(as_text(base) or self._url).rstrip("/").removesuffix(_STREAMING_PATH) + _STREAMING_PATH
         if not self._may_roam and (host := urlsplit(url).hostname) != urlsplit(self._url).hostname:
@@ -149,7 +149,7 @@ class Mastodon(Source[Progress]):
                 if not (page := response.json()):
                     return True
                 since = max((as_id(status["id"]) for status in page), key=_id_order)
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 return False
             statuses += page
         return False

@@ -5,7 +5,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from datetime import datetime
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -16,9 +16,6 @@ from tdt_tui.events import Event
 from tdt_tui.sources.live.inbox import Delivery, Inbox
 from tdt_tui.sources.problems import NOT_JSON
 from tdt_tui.sources.records import load_json
-
-Cursor = TypeVar("Cursor", bound=msgspec.Struct)
-Meaning = TypeVar("Meaning")
 
 RECORD_BYTES = 1 << 20  # No network's post comes near this.
 TOO_LARGE = f"larger than {RECORD_BYTES >> 20} MiB"
@@ -51,7 +48,7 @@ class SourceError(TdtError):
     """A refusal, whose message says what would help. It stops a monitor that has never read steadily."""
 
 
-class Source(ABC, Generic[Cursor]):
+class Source[Cursor: msgspec.Struct](ABC):
     """Other threads may read its attributes. Once started, only its own thread changes them."""
 
     name: str
@@ -131,7 +128,7 @@ class Source(ABC, Generic[Cursor]):
         """Hand over events. `self.cursor` must already lie just past them."""
         self.inbox.put(Delivery(events, self.cursor, time))
 
-    def decode(self, raw: bytes, meaning_of: Callable[[Any], Meaning]) -> Meaning | None:
+    def decode[Meaning](self, raw: bytes, meaning_of: Callable[[Any], Meaning]) -> Meaning | None:
         """What a JSON record means. One that is broken is counted, and gives None."""
         cause = TOO_LARGE
         if len(raw) <= RECORD_BYTES:

@@ -20,21 +20,21 @@ class SourceClock(msgspec.Struct, frozen=True):
     def now(self) -> datetime | None:
         return None if self.ahead is None else _moment(time.time() + self.ahead)
 
-    def after(self, post: Post) -> "SourceClock":
+    def after(self, post: Post) -> SourceClock:
         local = time.time()
         ahead = post.created_at.timestamp() - local
         if self.ahead is not None and ahead < self.ahead - _STRAGGLE:
             ahead = self.ahead
         return SourceClock(ahead, local + ahead)
 
-    def alive(self) -> tuple["SourceClock", list[Event]]:
+    def alive(self) -> tuple[SourceClock, list[Event]]:
         """Note a sign of life, and give its tick."""
         if self.ahead is None:
             return self, []
         now = time.time() + self.ahead
         return SourceClock(self.ahead, now), [Tick(_moment(now - _STRAGGLE))]
 
-    def missed(self) -> tuple["SourceClock", list[Event]]:
+    def missed(self) -> tuple[SourceClock, list[Event]]:
         """Note a return after an absence, and give its gap."""
         if self.ahead is None:
             return self, []

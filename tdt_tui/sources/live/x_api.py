@@ -50,7 +50,7 @@ def calling() -> Iterator[None]:
     """Around REST calls, and the reading of their answers."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError):
+    except ValueError, LookupError, TypeError, AttributeError:
         raise OutageError("X gave an answer that could not be read", HTTP) from None
     except requests.RequestException as error:
         raise OutageError(explain(error)) from None

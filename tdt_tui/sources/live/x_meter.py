@@ -18,11 +18,11 @@ class Meter(msgspec.Struct, frozen=True):
     included_posts: int = 0
     included_users: int = 0
 
-    def today(self) -> "Meter":
+    def today(self) -> Meter:
         day = int(time.time() // DAY)
         return self if day <= self.day else Meter(day)
 
-    def plus(self, posts: int, includes: Record | None = None) -> "Meter":
+    def plus(self, posts: int, includes: Record | None = None) -> Meter:
         meter, includes = self.today(), includes or {}
         return Meter(
             meter.day,

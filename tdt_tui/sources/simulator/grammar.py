@@ -9,7 +9,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 
 class Reference(NamedTuple):
@@ -17,10 +17,10 @@ class Reference(NamedTuple):
     capitalised: bool
 
 
-Choice: TypeAlias = "list[str | list[str | Reference | Choice]]"
-Rules: TypeAlias = dict[str, Choice]
+type Choice = list[str | list[str | Reference | Choice]]
+type Rules = dict[str, Choice]
 # Only `Random.random` is promised to give the same numbers in every Python version, so all chance comes from it.
-Chance: TypeAlias = Callable[[], float]
+type Chance = Callable[[], float]
 
 _TOKEN = re.compile(r"<\w+>|[][|\n]|[^][|\n<]+")
 

@@ -1,7 +1,6 @@
 """One topic: what it is, why it was alerted, its signals, words, people and links."""
 
 from collections.abc import Hashable, Sequence
-from typing import TYPE_CHECKING
 
 from tdt_tui.driver.frames import Frame
 from tdt_tui.ui.charts import bar, sparkline, stretched
@@ -13,10 +12,8 @@ from tdt_tui.ui.panels.growth import growth_lines
 from tdt_tui.ui.panels.posts import post_lines
 from tdt_tui.ui.panels.triage import response_lines
 from tdt_tui.ui.view import View
-
-if TYPE_CHECKING:
-    from tdt_tui.engine.queries.digest import Author
-    from tdt_tui.engine.queries.dossier import Related
+lazy from tdt_tui.engine.queries.digest import Author
+lazy from tdt_tui.engine.queries.dossier import Related
 
 MEANINGS = {
     "f1": "authors now, against earlier windows",
@@ -130,10 +127,10 @@ class Words(Panel):
 class Authors(Listing["Author"]):
     title = name = "Authors"
 
-    def items(self, frame: Frame) -> Sequence["Author"]:
+    def items(self, frame: Frame) -> Sequence[Author]:
         return frame.dossier.authors if frame.dossier else ()
 
-    def key(self, item: "Author") -> Hashable:
+    def key(self, item: Author) -> Hashable:
         return item.name
 
     def heading(self, frame: Frame, width: int) -> list[Line]:
@@ -141,7 +138,7 @@ class Authors(Listing["Author"]):
         self._key_users = {name.casefold() for name in (*profile.accounts, *dict(profile.key_users))}
         return [[("Posts RTed Foll.", "dim")]]
 
-    def item_lines(self, item: "Author", width: int, is_current: bool) -> list[Line]:
+    def item_lines(self, item: Author, width: int, is_current: bool) -> list[Line]:
         followers = compact(item.followers) if item.followers else "–"
         star = "★" if item.name.casefold() in self._key_users else " "
         counts = f"{compact(item.posts):>5} {compact(item.retweeted):>4} {followers:>5} "
@@ -179,10 +176,10 @@ class Links(Listing[tuple[str, int]]):
 class Relatives(Listing["Related"]):
     title = name = "Related"
 
-    def items(self, frame: Frame) -> Sequence["Related"]:
+    def items(self, frame: Frame) -> Sequence[Related]:
         return frame.dossier.related if frame.dossier else ()
 
-    def key(self, item: "Related") -> Hashable:
+    def key(self, item: Related) -> Hashable:
         return item.topic.id, item.cosine is None
 
     def heading(self, frame: Frame, width: int) -> list[Line]:
@@ -194,7 +191,7 @@ class Relatives(Listing["Related"]):
             if theme in words
         ]
 
-    def item_lines(self, item: "Related", width: int, is_current: bool) -> list[Line]:
+    def item_lines(self, item: Related, width: int, is_current: bool) -> list[Line]:
         how = f"{'authors':<7}{item.shared_authors:>4}" if item.cosine is None else f"{'words':<7}{item.cosine:>4.0%}"
         return [[(f"{how}  ", "dim"), (fit(", ".join(item.topic.words), width - 13), "")]]
 

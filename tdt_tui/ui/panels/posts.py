@@ -20,12 +20,12 @@ _DEEPEST_INDENT = 6
 class Entry(NamedTuple):
     post: Post
     label: str = ""
-    folded: "Folded | None" = None
+    folded: Folded | None = None
     depth: int = 0
 
 
 def post_lines(
-    view: View, post: Post, width: int, most: int, folded: "Folded | None" = None, label: str = ""
+    view: View, post: Post, width: int, most: int, folded: Folded | None = None, label: str = ""
 ) -> list[Line]:
     byline: Line = [(f"{label} ", "special bold")] if label else []
     byline += [(f"{stamp(post.created_at)} ", "dim"), (cut(view.handle(post.author), 28), "accent")]
