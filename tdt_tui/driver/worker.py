@@ -45,7 +45,7 @@ class Worker(ABC):
     def advance(self) -> float:
         """Do a few milliseconds of work. Return the seconds until there is more, which `wake` cuts short."""
 
-    def close(self) -> None:
+    def close(self) -> None:  # noqa: B027
         """The last thing that the thread does."""
 
     def start(self) -> None:

@@ -40,7 +40,7 @@ class Destination(ABC):
     @abstractmethod
     def send(self, notices: Sequence[str]) -> None: ...
 
-    def tell(self, message: Message) -> None:
+    def tell(self, message: Message) -> None:  # noqa: B027
         """Pass on word of the monitor itself, if people read this destination."""
 
     def test(self) -> None:

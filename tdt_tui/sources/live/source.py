@@ -73,16 +73,16 @@ class Source[Cursor: msgspec.Struct](ABC):
     def read(self) -> None:
         """Connect once, and deliver until stopped. Raise OutageError or SourceError when that ends early."""
 
-    def interrupt(self) -> None:
+    def interrupt(self) -> None:  # noqa: B027
         """End a blocked read. Called from another thread."""
 
-    def finish(self) -> None:
+    def finish(self) -> None:  # noqa: B027
         """The last thing that the thread does."""
 
-    def stored(self, cursor: Any) -> None:
+    def stored(self, cursor: Any) -> None:  # noqa: B027
         """The store now has everything up to `cursor`. Called from another thread."""
 
-    def follow(self, learnt: Callable[[], Sequence[str]]) -> None:
+    def follow(self, learnt: Callable[[], Sequence[str]]) -> None:  # noqa: B027
         """Offer the learnt keywords and key users. Called from the engine's thread."""
 
     def author_name(self, author: str) -> str:
