@@ -1,12 +1,10 @@
 """`tdt demo`: the dashboard on a simulated stream."""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
 from tdt_tui.cli.options import read_config
 from tdt_tui.cli.replay import add_replay_options, play
 from tdt_tui.config import Config, override
-from tdt_tui.posts import Batch
 lazy from tdt_tui.sources.simulator import ACCOUNTS, KEYWORDS, simulated_batches
 lazy from tdt_tui.sources.simulator.incidents import RULE
 
@@ -21,13 +19,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     config = with_profile(read_config(args))
-    return play(args, config, "demo (simulated)", f"demo {args.seed}", _batches(args.seed), tuple, _OPENING_POSTS)
+    batches = simulated_batches(args.seed, _HOURS, incidents=True)
+    return play(args, config, "demo (simulated)", f"demo {args.seed}", batches, tuple, _OPENING_POSTS)
 
 
 def with_profile(config: Config) -> Config:
     profile, rules = {"keywords": KEYWORDS, "accounts": ACCOUNTS}, [RULE, *config.watch.rules]
     return override(config, {"profile": profile, "watch": {"rules": rules}}, origin="the demo")
-
-
-def _batches(seed: int) -> Iterator[Batch]:
-    yield from simulated_batches(seed, _HOURS, incidents=True)

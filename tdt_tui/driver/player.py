@@ -96,7 +96,6 @@ class Player(Worker):
 
     def open(self) -> Workspace:
         self._tape = Tape(self._batches, self._config.dashboard.kept_posts, self.wake)
-
         self._history = History(self._tape, Engine(self._config), self._marks)
         return self._history.workspace
 

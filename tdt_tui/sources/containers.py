@@ -28,12 +28,12 @@ _HIDDEN = re.compile(r"(^|/)(\.[^./]|~\$|__MACOSX/)|/$")
 _ARCHIVE_REST = re.compile(r"\.(js|html)$|(^|/)(assets/|\w+_media/|README\.txt$)")
 
 
-def _inflater(framing: str) -> Any:
-    return igzip_lib.IgzipDecompressor(flag=getattr(igzip_lib, framing))
+def _inflater(framing: int) -> Any:
+    return igzip_lib.IgzipDecompressor(flag=framing)
 
 
 _DECOMPRESSORS: dict[bytes, Callable[[], Any]] = {
-    b"\x1f\x8b": lambda: _inflater("DECOMP_GZIP"),
+    b"\x1f\x8b": lambda: _inflater(igzip_lib.DECOMP_GZIP),
     b"BZh": lambda: bz2.BZ2Decompressor(),
     b"\xfd7zX": lambda: lzma.LZMADecompressor(),
     b"\x28\xb5\x2f\xfd": lambda: zstd.ZstdDecompressor(),
@@ -130,7 +130,9 @@ def _salvaged_members(file: IO[bytes], log: FileLog) -> dict[str, Blocks]:
     def member(start: int, method: int, size: int) -> Blocks:
         end = start + size if size else len(content)
         blocks = (content[at : min(at + BLOCK_BYTES, end)] for at in range(start, min(end, len(content)), BLOCK_BYTES))
-        return decompressed(blocks, lambda: _inflater("DECOMP_DEFLATE"), log, joined=False) if method else blocks
+        return (
+            decompressed(blocks, lambda: _inflater(igzip_lib.DECOMP_DEFLATE), log, joined=False) if method else blocks
+        )
 
     content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     members = {}
