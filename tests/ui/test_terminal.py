@@ -17,16 +17,19 @@ SAMPLE = ROOT / "sample_streams" / "morning.jsonl"
 TDT = f'"{sys.executable}" -m tdt_tui'
 
 
+def environment_in(folder):
+    return os.environ | {"XDG_DATA_HOME": str(folder), "TERM": "xterm", "PYTHONPATH": str(ROOT)}
+
+
 def run_in_terminal(command, folder, wait_for="", keys=""):
     """Return the exit code, the output, and whether the terminal was left as it was found."""
     own, other = pty.openpty()
     termios.tcsetwinsize(other, (24, 80))
     before, output = termios.tcgetattr(own), b""
-    environment = os.environ | {"XDG_DATA_HOME": str(folder), "TERM": "xterm", "PYTHONPATH": str(ROOT)}
     # The first terminal that the leader of a session opens becomes its /dev/tty.
     script = f"exec <>{os.ttyname(other)} >&0 2>&0; {command}"
     with subprocess.Popen(
-        ["sh", "-c", script], env=environment, cwd=folder, start_new_session=True, pass_fds=[other]
+        ["sh", "-c", script], env=environment_in(folder), cwd=folder, start_new_session=True, pass_fds=[other]
     ) as process:
         os.close(other)
         try:
@@ -53,6 +56,22 @@ def test_ctrl_c_leaves_the_demo(tmp_path):
     code, output, is_restored = run_in_terminal(f"{TDT} demo", tmp_path, "Overview", "\x03")
     assert (code, is_restored) == (0, True)
     assert "\x1b[?1049l" in output
+
+
+def test_it_ends_with_its_terminal_even_when_no_signal_says_so(tmp_path):
+    own, other = pty.openpty()
+    termios.tcsetwinsize(other, (24, 80))
+    streams, output = dict.fromkeys(["stdin", "stdout", "stderr"], other), b""
+    command = [sys.executable, "-m", "tdt_tui", "demo"]
+    with subprocess.Popen(command, env=environment_in(tmp_path), cwd=tmp_path, **streams) as process:
+        os.close(other)
+        try:
+            while b"Overview" not in output:
+                output += os.read(own, 1 << 16)
+            os.close(own)
+            assert process.wait(30) == 129
+        finally:
+            process.kill()
 
 
 def test_an_empty_file_gets_one_line(tmp_path):
